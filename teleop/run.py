@@ -10,6 +10,7 @@ from typing import Literal
 
 from recordings.session.schema import SessionHeader
 from teleop.config import REAL_PACE
+from teleop.control.held_legs import why_legs_are_held
 from teleop.control.loop import Clock, InstantClock, Loop, WallClock
 from teleop.control.pipeline import Pipeline
 from teleop.control.plant import Plant
@@ -32,17 +33,9 @@ from teleop.ui.terminal_keys import TerminalKeys
 from teleop.ui.video import VideoRecorder
 from teleop.ui.window import Window
 
-UNCALIBRATED = (
-    "Arms only: this robot is not calibrated, and a wrong zero or ankle direction would topple it, so its legs keep "
-    "to the stand. Run `teleop calibrate` to free them."
-)
 FINISHING = "The session is over. Finishing the video, which Ctrl-C does not cut short."
 _SLOW_FINISH_S = 2.0
 _FINISH_CONNECTING_S = 1.0  # after a signal: enough for a robot that answers
-UNBALANCED = (
-    "Arms only: without whole-body balance a real robot would fall, so its legs keep to the stand. If it is held or "
-    "hung up, add `--legs on` to free them."
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,15 +73,12 @@ def run(
         scenario = replace(scenario, config=replace(scenario.config, pace=REAL_PACE))
     robot = scenario.robot
     sources = with_player(robot, scenario.sources) if outputs.ros else scenario.sources
-    held_legs = _why_legs_are_held(scenario, plant)
     with ExitStack() as until_files_are_closed, ExitStack() as stack:
         if outputs.attended:
             leave_if_script_is_unguarded()
             until_files_are_closed.enter_context(robot_in_hand())
             until_files_are_closed.enter_context(kept_awake())
         opened = _OpenOutputs(stack, scenario, outputs, simulated=plant.twin is not None)
-        if plant.is_real and robot.soles and not held_legs:
-            opened.speakers.append(DriftNotice(robot))
         if outputs.attended:  # so far a signal has interrupted, as there was nothing to put down or to keep
             opened.controls.append(until_files_are_closed.enter_context(stop_signals()))
         if outputs.video and outputs.say:
@@ -98,6 +88,10 @@ def run(
         with uninterrupted(at_most_s=_FINISH_CONNECTING_S) if outputs.attended else nullcontext():
             measured = plant.bus.connect()
             stack.callback(plant.bus.close)
+        held_in_session = scenario.rerun.held_legs if scenario.rerun else ""
+        held_legs = why_legs_are_held(robot, scenario.config, plant) or held_in_session
+        if plant.is_real and robot.soles and not held_legs:
+            opened.speakers.append(DriftNotice(robot))
         if scenario.start_steps is not None and not plant.is_real:  # a real robot starts from where it really is
             measured = scenario.start_steps
         if opened.recorder:
@@ -135,16 +129,6 @@ def run(
 def run_offline(scenario: Scenario, observers: Sequence[Observer]) -> None:
     """With no robot and no waiting. The observers see the very ticks that a replay would make."""
     run(scenario, Plant.absent(scenario.robot), Outputs(attended=False), observers=observers, clock=InstantClock())
-
-
-def _why_legs_are_held(scenario: Scenario, plant: Plant) -> str:
-    robot = scenario.robot
-    if robot.soles and plant.is_real and not robot.legs_checked:
-        return UNCALIBRATED
-    config = scenario.config
-    if robot.soles and plant.is_real and config.balance != "whole-body" and config.legs == "auto":
-        return UNBALANCED
-    return scenario.rerun.held_legs if scenario.rerun else ""
 
 
 class _OpenOutputs:
