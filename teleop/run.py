@@ -26,7 +26,7 @@ from teleop.runtime.launch import leave_if_script_is_unguarded
 from teleop.runtime.notices import EpisodeNotice, Speaker, WithNotices
 from teleop.runtime.picture import PictureHandle
 from teleop.runtime.signals import robot_in_hand, stop_signals
-from teleop.runtime.twins import StandsTwinUp, WithUnbalancedTwin
+from teleop.runtime.twins import MovesProps, StandsTwinUp, WithUnbalancedTwin
 from teleop.scenario import Scenario
 from teleop.ui.projector import Projector
 from teleop.ui.terminal_keys import TerminalKeys
@@ -78,7 +78,7 @@ def run(
             leave_if_script_is_unguarded()
             until_files_are_closed.enter_context(robot_in_hand())
             until_files_are_closed.enter_context(kept_awake())
-        opened = _OpenOutputs(stack, scenario, outputs, simulated=plant.twin is not None)
+        opened = _OpenOutputs(stack, scenario, outputs, plant)
         if outputs.attended:  # so far a signal has interrupted, as there was nothing to put down or to keep
             opened.controls.append(until_files_are_closed.enter_context(stop_signals()))
         if outputs.video and outputs.say:
@@ -115,6 +115,8 @@ def run(
             audience = [WithUnbalancedTwin(robot, audience, dt_s=pipeline.dt_s)]
         if plant.twin and robot.soles:
             audience.append(StandsTwinUp(plant.twin))
+        if plant.twin and plant.twin.props:
+            audience.append(MovesProps(plant.twin))
         Loop(
             pipeline,
             scenario.feed,
@@ -134,7 +136,7 @@ def run_offline(scenario: Scenario, observers: Sequence[Observer]) -> None:
 class _OpenOutputs:
     """Opens each output on the stack, before the robot is touched, so that none can fail to open while it moves."""
 
-    def __init__(self, stack: ExitStack, scenario: Scenario, outputs: Outputs, *, simulated: bool) -> None:
+    def __init__(self, stack: ExitStack, scenario: Scenario, outputs: Outputs, plant: Plant) -> None:
         robot = scenario.robot
         self.controls: list[Controls] = []
         self.observers: list[Observer] = []
@@ -168,7 +170,9 @@ class _OpenOutputs:
                 picture=outputs.picture,
                 projector=outputs.projector,
                 recording=scenario.has_playhead,
-                simulated=simulated,
+                simulated=plant.twin is not None,
+                props=bool(plant.twin and plant.twin.props),
+                counts_episodes=bool(outputs.record),
             )
             self.observers.append(stack.enter_context(window))
             self.controls.append(window)

@@ -11,11 +11,12 @@ from robots.description.robot import GRAVITY_M_S2, Array, Robot, Steps
 from robots.kinematics.collision import self_collision_pairs, spec_with_pairs
 from robots.kinematics.forward import Kinematics
 from robots.twin.kit import Kit
-from robots.twin.props import Prop, add_props
+from robots.twin.props import Prop, Scatter, add_props
 
 TIMESTEP_S = 0.0025
 _FIRM_CONTACT = (2 * TIMESTEP_S, 1.0)  # the stiffest that the step allows: plastic on a table
 _LIMP_NM = 1e-9  # MuJoCo wants a force range that is not empty
+_SCATTER_TRIES = 20  # for places that the robot is not in
 _CORNERS = np.array([(1, 1, 0), (-1, 1, 0), (-1, -1, 0), (1, -1, 0)])
 _BOTH_WAYS = np.array([-1.0, 1.0])
 
@@ -36,7 +37,7 @@ class Twin:
     def __init__(
         self, robot: Robot, kit: Kit | None = None, *, start_rad: Array | None = None, props: tuple[Prop, ...] = ()
     ) -> None:
-        self._props = props
+        self.props = props  # as at the start
         self.robot = robot
         kit = kit or Kit()
         self._kit = kit
@@ -114,7 +115,7 @@ class Twin:
         self_contact = bool(self._is_robot[self.data.contact.geom].all(axis=1).any())
         props = tuple(
             replace(prop, centre_m=self.data.xpos[body].copy(), axes=self.data.xmat[body].reshape(3, 3).copy())
-            for body, prop in enumerate(self._props, self.robot.model.nbody)
+            for body, prop in enumerate(self.props, self.robot.model.nbody)
         )
         qpos = self.data.qpos[: self.robot.model.nq].copy()
         state = TwinState(qpos, fallen=self._fallen, self_contact=self_contact, props=props)
@@ -144,9 +145,33 @@ class Twin:
         mujoco.mj_forward(self.model, self.data)
 
     def put_props_back(self) -> None:
-        robot_model = self.robot.model
-        self.data.qpos[robot_model.nq :] = self.model.qpos0[robot_model.nq :]
-        self.data.qvel[robot_model.nv :] = 0
+        self._place(self.props)
+
+    def scatter_props(self, random: np.random.Generator) -> None:
+        """Put them in new places within reach, where the robot is not in the way."""
+        scatter = Scatter(self.robot, self.props)
+        for _ in range(_SCATTER_TRIES):
+            self._place(scatter.props(random))
+            if not self._touches_loose_prop():
+                return
+
+    def _place(self, props: tuple[Prop, ...]) -> None:
+        model = self.model
+        for body, prop in enumerate(props, self.robot.model.nbody):
+            if prop.loose:
+                start = model.jnt_qposadr[model.body_jntadr[body]]
+                self.data.qpos[start : start + 3] = prop.centre_m
+                mujoco.mju_mat2Quat(self.data.qpos[start + 3 : start + 7], prop.axes.ravel())
+            elif not prop.solid:
+                self.data.mocap_pos[model.body_mocapid[body]] = prop.centre_m
+        self.data.qvel[self.robot.model.nv :] = 0
+
+    def _touches_loose_prop(self) -> bool:
+        mujoco.mj_fwdPosition(self.model, self.data)
+        bodies = self.model.geom_bodyid[self.data.contact.geom]
+        loose = [body for body, prop in enumerate(self.props, self.robot.model.nbody) if prop.loose]
+        of_robot = (bodies > 0) & (bodies < self.robot.model.nbody)
+        return bool((of_robot.any(axis=1) & np.isin(bodies, loose).any(axis=1)).any())
 
     def _run_to(self, step: int) -> None:
         if step <= self._steps_done:

@@ -108,6 +108,11 @@ class ResetProps:
 
 
 @dataclass(frozen=True, slots=True)
+class ScatterProps:
+    """Put the twin's objects in new places, at random and within reach."""
+
+
+@dataclass(frozen=True, slots=True)
 class ToggleBalance:
     """Send the reference as it is, or balance it again."""
 
@@ -117,7 +122,7 @@ class StandUp:
     """Put the twin back on its feet, in its stand."""
 
 
-TwinRequest = ToggleBalance | StandUp  # a real robot never hears these
+TwinRequest = ToggleBalance | StandUp | ScatterProps  # a real robot never hears these
 PlayheadRequest = TogglePause | StepFrames | Seek | ScaleSpeed  # only a recording obeys these
 Request = (
     Stop

@@ -48,6 +48,8 @@ def stored_request(request: r.Request) -> StoredRequest:
             return "torque", [], "on" if on else "off"
         case r.ResetProps():
             return "tidy", [], ""
+        case r.ScatterProps():
+            return "scatter", [], ""
         case r.ToggleBalance():
             return "balance", [], ""
         case r.StandUp():
@@ -81,6 +83,7 @@ def recorded_request(stored: StoredRequest) -> r.Request:
         "drive": r.Drive(*numbers[:3]),
         "torque": r.SetTorque(text == "on"),
         "tidy": r.ResetProps(),
+        "scatter": r.ScatterProps(),
         "balance": r.ToggleBalance(),
         "stand up": r.StandUp(),
     }

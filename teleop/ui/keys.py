@@ -8,6 +8,7 @@ from teleop.control.requests import (
     MarkEpisode,
     Request,
     ScaleSpeed,
+    ScatterProps,
     Seek,
     StandUp,
     StepFrames,
@@ -43,6 +44,7 @@ BALANCE = Binding("balance", {"b": ToggleBalance()})
 STAND_UP = Binding("stand up", {"r": StandUp()})
 EPISODE = Binding("episode", {"e": MarkEpisode("toggle")})
 DISCARD = Binding("discard", {"x": MarkEpisode("discard")})
+SCATTER = Binding("new places", {"n": ScatterProps()})
 BINDINGS = (
     FREEZE,
     STOP,
@@ -66,11 +68,12 @@ BINDINGS = (
     CLUTCH,
     EPISODE,
     DISCARD,
+    SCATTER,
 )
 REPEATING = (StepFrames, Seek)  # the rest act once, however long the key is held
 
 
-def bindings(robot: Robot, *, recording: bool, simulated: bool = False) -> tuple[Binding, ...]:
+def bindings(robot: Robot, *, recording: bool, simulated: bool = False, props: bool = False) -> tuple[Binding, ...]:
     """Those that do something in this session."""
     usable = [binding for binding in BINDINGS if recording or not binding.recording_only]
     if not any(hand.follows == "position" for hand in robot.hands):
@@ -80,6 +83,8 @@ def bindings(robot: Robot, *, recording: bool, simulated: bool = False) -> tuple
     if not (simulated and robot.soles):
         usable.remove(BALANCE)
         usable.remove(STAND_UP)
+    if not props:
+        usable.remove(SCATTER)
     return tuple(usable)
 
 

@@ -41,9 +41,9 @@ class WindowProcess:
     failed: ClassVar[str]
     saves_on_closing: ClassVar[bool] = True  # if not, one that is slow to close is ended, and nothing is lost
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: Worker, *, counts_episodes: bool = False) -> None:
         self._worker = worker
-        self._shots = ShotMaker()
+        self._shots = ShotMaker(counts_episodes=counts_episodes)
 
     def __enter__(self) -> Self:
         try:
@@ -88,10 +88,12 @@ class Window(WindowProcess):
         projector: Projector | None = None,
         recording: bool = False,
         simulated: bool = False,
+        props: bool = False,
+        counts_episodes: bool = False,
     ) -> None:
-        bindings = keys.bindings(robot, recording=recording, simulated=simulated)
+        bindings = keys.bindings(robot, recording=recording, simulated=simulated, props=props)
         work = partial(_show, robot=robot, title=title, picture=picture, projector=projector, bindings=bindings)
-        super().__init__(Worker(work, patience_s=_CLOSE_S, keep_all=False))
+        super().__init__(Worker(work, patience_s=_CLOSE_S, keep_all=False), counts_episodes=counts_episodes)
 
     def observe(self, tick: Tick) -> None:
         self._shots.note(tick)

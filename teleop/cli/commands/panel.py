@@ -30,5 +30,5 @@ def panel(machine: RobotOptions, session: SessionOptions) -> None:
         speeds = walking_speeds(robot, config)
     except InputError:
         speeds = None  # so the panel offers no keys for it
-    with PanelWindow(robot, by_hand.manual, by_hand.motions, speeds) as window:
+    with PanelWindow(robot, by_hand.manual, by_hand.motions, speeds, counts_episodes=bool(outputs.record)) as window:
         run_and_report(scenario, plant, outputs, controls=[window], observers=[by_hand, window])

@@ -6,7 +6,6 @@ from robots.buses.bus import SwitchableBus
 from robots.buses.registry import dialect_of
 from robots.description.robot import Robot
 from teleop.control.plant import Plant
-from teleop.control.requests import ResetProps
 from teleop.control.tick import Source, Tick
 from teleop.motions.library import all_motions
 from teleop.sources.manual import Manual
@@ -14,10 +13,9 @@ from teleop.sources.player import Player
 
 
 class ByHand:
-    """The panel's sources, and the observer that switches the plant's torque and puts its cube back."""
+    """The panel's sources, and the observer that switches the plant's torque."""
 
     def __init__(self, robot: Robot, plant: Plant) -> None:
-        self._twin = plant.twin
         self._bus = cast(SwitchableBus, plant.bus)  # the panel never drives a user's own bus
         self.motions = all_motions(robot)
         self.manual = Manual(robot, may_go_limp=bool(dialect_of(robot).reads_per_query))
@@ -25,5 +23,3 @@ class ByHand:
 
     def observe(self, tick: Tick) -> None:
         self._bus.set_torque(not self.manual.limp)
-        if self._twin and ResetProps() in tick.inputs.requests:
-            self._twin.put_props_back()

@@ -9,11 +9,12 @@ import pygame
 
 from balance.walking.speeds import TopSpeeds
 from robots.description.robot import Array, Robot
-from teleop.control.requests import ResetProps, SetTorque, Stop, ToggleFreeze
+from teleop.control.requests import SetTorque, Stop, ToggleFreeze
 from teleop.control.tick import Stage, Tick
 from teleop.runtime.worker import ParentLink
 from teleop.ui import keys
 from teleop.ui.display import Display
+from teleop.ui.panel.episode_buttons import EpisodeButtons
 from teleop.ui.panel.gamepad import Gamepad
 from teleop.ui.panel.layout import lay_out
 from teleop.ui.panel.motions_card import MotionsCard
@@ -41,7 +42,7 @@ class PanelDisplay(Display):
     def __init__(
         self, parent: ParentLink, robot: Robot, motions: list[str], *, may_go_limp: bool, speeds: TopSpeeds | None
     ) -> None:
-        super().__init__(parent, robot, title=_TITLE, bindings=(*_STOP_KEYS, *_EPISODE_KEYS))
+        super().__init__(parent, robot, title=_TITLE, bindings=(*_STOP_KEYS, *_EPISODE_KEYS, keys.SCATTER))
         self._robot = robot
         self._may_go_limp = may_go_limp
         self._first_orbit = Orbit() if robot.soles else ARM_VIEW
@@ -53,6 +54,7 @@ class PanelDisplay(Display):
         self._walk_keys = WalkKeys(speeds, self._gamepad, parent.reply) if speeds else None
         self._tool = ToolCard(robot, self._gamepad, parent.reply, walks=bool(speeds)) if robot.hands else None
         self._motions = MotionsCard(robot, motions, parent.reply, self._tell)
+        self._episodes = EpisodeButtons(parent.reply)
         self._question: LimpQuestion | None = None
         self._limp = False
         self._orbiting = False
@@ -84,6 +86,7 @@ class PanelDisplay(Display):
         self._build_buttons(pen)
         self._sliders.build(self._widgets, self._layout.joints)
         self._motions.build(self._widgets, self._layout.motions)
+        self._episodes.build(self._widgets, self._layout.episodes, self._layout.stage)
         if self._tool:
             self._tool.build(self._widgets, self._layout.tool)
 
@@ -92,11 +95,6 @@ class PanelDisplay(Display):
         freeze_cell, torque_cell = cells(self._layout.buttons, 2, 1, pen.px(6))
         self._freeze = button(freeze_cell, "Freeze", lambda: self._parent.reply(ToggleFreeze()))
         self._torque = button(torque_cell, "Torque off", self._switch_torque, "danger")
-        stage = self._layout.stage
-        corner = pygame.Rect((0, 0), (pen.px(150), pen.px(26)))
-        corner.topright = (content(pen, stage).right, stage.top + pen.px(8))
-        self._reset_props = button(corner, "Put the cube back", lambda: self._parent.reply(ResetProps()))
-        self._reset_props.hide()  # type: ignore[no-untyped-call]
 
     def _take(self) -> bool:
         """Every tick is plotted and recorded, and the newest is drawn."""
@@ -183,8 +181,6 @@ class PanelDisplay(Display):
             self._walk_keys.update(map(pygame.key.name, self._held), enabled=free and not self._question)
         show(self._freeze, "Resume" if frozen else "Freeze", selected=frozen)
         show(self._torque, "Torque on" if self._limp else "Torque off", selected=self._limp)
-        if tick and tick.twin and tick.twin.props and not self._reset_props.visible:
-            self._reset_props.show()  # type: ignore[no-untyped-call]
         self._active_widgets.manager.update(dt_s)
         self._follow_typing()
 
@@ -206,16 +202,24 @@ class PanelDisplay(Display):
         if self._limp:
             status.draw_banner(pen, content(pen, stage), "Limp", "The torque is off", theme.WARNING)
 
+    def _draw_keys(self, pen: Pen, shot: TickShot | None) -> None:
+        room = self._layout.keys.copy()
+        if shot and shot.episodes:
+            room.width = self._layout.episodes.left - room.left
+        walk_keys = self._walk_keys.bindings if self._walk_keys else ()
+        prop_keys = (keys.SCATTER,) if shot and shot.tick.twin and shot.tick.twin.props else ()
+        status.draw_keys(pen, room, (*_STOP_KEYS, *walk_keys, *_EPISODE_KEYS, *prop_keys))
+
     def _draw(self) -> None:
         pen = self._fit()
         layout = self._layout
         shot = self._shot if isinstance(self._shot, TickShot) else None
         tick = shot.tick if shot else None
+        self._episodes.update(shot)
         self._update(tick)
         pen.surface.fill(theme.BACKGROUND)
         self._header.draw(pen, layout.header, shot)
-        walk_keys = self._walk_keys.bindings if self._walk_keys else ()
-        status.draw_keys(pen, layout.keys, (*_STOP_KEYS, *walk_keys, *_EPISODE_KEYS))
+        self._draw_keys(pen, shot)
         self._draw_stage(pen, shot)
         unknown_rad = np.full(len(self._robot.joint_names), np.nan)
         self._sliders.draw(pen, measured_angles_rad(self._robot, tick) if tick else unknown_rad)

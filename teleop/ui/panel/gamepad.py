@@ -6,15 +6,24 @@ from contextlib import suppress
 import pygame
 from pygame._sdl2 import controller
 
-from teleop.control.requests import Request, ToggleFreeze
+from teleop.control.requests import MarkEpisode, Request, ScatterProps, ToggleFreeze
 
 DEAD_ZONE = 0.15  # of a stick's travel: a worn one does not return to its middle
 HOLD = pygame.CONTROLLER_BUTTON_LEFTSHOULDER
 HOLD_TO_WALK = pygame.CONTROLLER_BUTTON_RIGHTSHOULDER
 OTHER_HAND = pygame.CONTROLLER_BUTTON_Y
 FREEZE = pygame.CONTROLLER_BUTTON_B
+EPISODE = pygame.CONTROLLER_BUTTON_A
+DISCARD = pygame.CONTROLLER_BUTTON_X
+SCATTER = pygame.CONTROLLER_BUTTON_BACK
 STILL = (0.0,) * 6
 _FULL_READING = 32767
+_REQUESTS: dict[int, Request] = {
+    FREEZE: ToggleFreeze(),
+    EPISODE: MarkEpisode("toggle"),
+    DISCARD: MarkEpisode("discard"),
+    SCATTER: ScatterProps(),
+}
 
 
 class Gamepad:
@@ -40,8 +49,8 @@ class Gamepad:
         return self._pad is not None and self._pad.attached() and self._pad.get_button(button)
 
     def handle(self, event: pygame.Event) -> None:
-        if event.type == pygame.CONTROLLERBUTTONDOWN and event.button == FREEZE:
-            self._send(ToggleFreeze())
+        if event.type == pygame.CONTROLLERBUTTONDOWN and event.button in _REQUESTS:
+            self._send(_REQUESTS[event.button])
         if event.type not in (pygame.CONTROLLERDEVICEADDED, pygame.CONTROLLERDEVICEREMOVED):
             return
         if self._pad and not self._pad.attached():

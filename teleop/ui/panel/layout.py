@@ -29,6 +29,7 @@ class PanelLayout:
     tool: pygame.Rect
     motions: pygame.Rect
     keys: pygame.Rect
+    episodes: pygame.Rect  # the right end of `keys`, for a session that is recorded
 
 
 def lay_out(pen: Pen, robot: Robot) -> PanelLayout:
@@ -40,6 +41,7 @@ def lay_out(pen: Pen, robot: Robot) -> PanelLayout:
     header = pygame.Rect(page.left, 0, page.width - side_px - gap_px, pen.px(56))
     buttons = pygame.Rect(side_left, pen.px(11), side_px, pen.px(34))
     keys = pygame.Rect(page.left, page.bottom - pen.px(44), page.width, pen.px(44))
+    episodes = pygame.Rect(side_left, keys.top + pen.px(7), side_px, pen.px(30))
     top = header.bottom
     bottom = keys.top
 
@@ -62,5 +64,13 @@ def lay_out(pen: Pen, robot: Robot) -> PanelLayout:
     plots = pygame.Rect(plots_left, plots_top, stage.right - plots_left, bottom - plots_top)
 
     return PanelLayout(
-        header=header, buttons=buttons, joints=joints, stage=stage, plots=plots, tool=tool, motions=motions, keys=keys
+        header=header,
+        buttons=buttons,
+        joints=joints,
+        stage=stage,
+        plots=plots,
+        tool=tool,
+        motions=motions,
+        keys=keys,
+        episodes=episodes,
     )

@@ -22,16 +22,25 @@ class PanelWindow(WindowProcess):
     failed = "The panel failed: {cause}."
 
     def __init__(
-        self, robot: Robot, manual: Manual, motions: dict[str, Track | str], speeds: TopSpeeds | None = None
+        self,
+        robot: Robot,
+        manual: Manual,
+        motions: dict[str, Track | str],
+        speeds: TopSpeeds | None = None,
+        *,
+        counts_episodes: bool = False,
     ) -> None:
         """What the user records is added to `motions`. With `speeds`, keys and the gamepad walk the robot."""
         names = [name for name, track in motions.items() if isinstance(track, Track)]
         work = partial(_show, robot=robot, motions=names, may_go_limp=manual.may_go_limp, speeds=speeds)
-        super().__init__(Worker(work, patience_s=_SAVE_S, capacity_bytes=_BACKLOG_BYTES))
+        super().__init__(
+            Worker(work, patience_s=_SAVE_S, capacity_bytes=_BACKLOG_BYTES), counts_episodes=counts_episodes
+        )
         self._manual = manual
         self._motions = motions
 
     def observe(self, tick: Tick) -> None:
+        self._shots.note(tick)
         self._worker.put(PanelShot(self._shots.shot(tick), self._manual.limp))
 
     def _requests_among(self, replies: list[Any]) -> list[Request]:

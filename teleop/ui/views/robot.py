@@ -16,7 +16,7 @@ from teleop.ui.render.raster import draw_meshes
 from teleop.ui.render.solids import Solids
 from teleop.ui.views.robot_meshes import RobotMeshes
 from teleop.ui.views.robot_solids import RobotSolids
-from teleop.ui.views.table import draw_table, with_props
+from teleop.ui.views.table import draw_plumb_lines, draw_table, with_props
 
 FOLLOW_S = 0.5  # a time constant
 _SAMPLED_POSES = 200
@@ -52,7 +52,7 @@ class RobotView:
     ) -> None:
         """`follower` remembers where the view was. With no time, it moves only as far as it must."""
         solids = self._solids.posed(qpos)
-        table = next((prop for prop in props if not prop.loose), None)
+        table = next((prop for prop in props if not prop.movable), None)
         foot_m = self._followed_foot_m(solids, follower or Lag(FOLLOW_S), time_s or 0.0)
         floor_z_m = foot_m[2]
         height_m = self._bounds.height_m
@@ -68,7 +68,8 @@ class RobotView:
         if table:
             tool_sites = [hand.site for hand in self._robot.hands]
             tools_m = self._solids.kinematics.data.site_xpos[tool_sites]
-            draw_table(pen, camera, table, solids=solids, tools_m=tools_m)
+            draw_table(pen, camera, table, mats=[prop for prop in props if not prop.solid], solids=solids)
+            draw_plumb_lines(pen, camera, table, tools_m)
         draw_meshes(pen, camera, [*self._meshes.posed(self._solids.kinematics), *map(self._meshes.of_prop, loose)])
 
     def _followed_foot_m(self, solids: Solids, follower: Lag, time_s: float) -> Array:

@@ -11,7 +11,7 @@ from teleop.ui.keys import Binding
 from teleop.ui.render import theme
 from teleop.ui.render.pen import Pen
 from teleop.ui.render.theme import Colour
-from teleop.ui.shot import TickShot
+from teleop.ui.shot import EpisodeCount, TickShot
 
 _KEYCAPS = {"escape": "Esc", "left": "←", "right": "→", "up": "↑", "down": "↓"}
 _STAGE_COLOURS = {Stage.FOLLOWING: theme.GOOD, Stage.FROZEN: theme.CAPTURE, Stage.RESTING: theme.WARNING}
@@ -61,7 +61,7 @@ class TitleBar:
         title = pen.text(self._title, start, size=22, bold=True, width_px=0.42 * rect.width)
         if shot:
             x = title.right + pen.px(8)
-            for words, colour in _chips(shot.tick):
+            for words, colour in _chips(shot):
                 chip = pen.chip(words, (x + pen.px(8), rect.centery), colour)
                 x = chip.right
 
@@ -75,8 +75,11 @@ class TitleBar:
             x = label.left - pen.px(24)
 
 
-def _chips(tick: Tick) -> list[tuple[str, Colour]]:
+def _chips(shot: TickShot) -> list[tuple[str, Colour]]:
+    tick = shot.tick
     chips = [stage_chip(tick)]
+    if shot.episodes:
+        chips.append(_episode_chip(shot.episodes))
     if tick.inputs.speed == 0:
         chips.append(("paused", theme.WARNING))
     if tick.balance_off and tick.report.balance:
@@ -84,6 +87,12 @@ def _chips(tick: Tick) -> list[tuple[str, Colour]]:
     if tick.proposal.mirrored:
         chips.append(("mirrored", theme.ZMP))
     return chips
+
+
+def _episode_chip(count: EpisodeCount) -> tuple[str, Colour]:
+    if count.under_way_s is not None:
+        return f"● episode {count.kept + 1}, {int(count.under_way_s)} s", theme.BAD
+    return f"{count.kept} {'episode' if count.kept == 1 else 'episodes'} kept", theme.MUTED
 
 
 def stage_chip(tick: Tick) -> tuple[str, Colour]:

@@ -29,7 +29,7 @@ def with_props(solids: Solids, props: list[Prop]) -> Solids:
         return solids
     return Solids(
         forms=solids.forms + [Form.BOX] * len(props),
-        colours=solids.colours + [theme.OBJECT if prop.loose else theme.TABLE for prop in props],
+        colours=solids.colours + [_colour_of(prop) for prop in props],
         centres_m=np.concatenate([solids.centres_m, [prop.centre_m for prop in props]]),
         axes=np.concatenate([solids.axes, [prop.axes for prop in props]]),
         half_sizes_m=np.concatenate([solids.half_sizes_m, [prop.half_size_m for prop in props]]),
@@ -37,10 +37,21 @@ def with_props(solids: Solids, props: list[Prop]) -> Solids:
     )
 
 
-def draw_table(pen: Pen, camera: Camera, table: Prop, *, solids: Solids, tools_m: Array) -> None:
-    """To go under the `solids`. Their shadows fall straight down, and a ring marks the spot below each tool."""
-    draw_solids(pen, camera, with_props(_NO_SOLIDS, [table]))
+def _colour_of(prop: Prop) -> theme.Colour:
+    if prop.loose:
+        return theme.OBJECT
+    return theme.TABLE if prop.solid else theme.MAT
+
+
+def draw_table(pen: Pen, camera: Camera, table: Prop, *, mats: list[Prop], solids: Solids) -> None:
+    """To go under the `solids`, whose shadows fall straight down."""
+    for prop in (table, *mats):
+        draw_solids(pen, camera, with_props(_NO_SOLIDS, [prop]))
     _draw_shadows(pen, camera, table, solids)
+
+
+def draw_plumb_lines(pen: Pen, camera: Camera, table: Prop, tools_m: Array) -> None:
+    """A ring marks the spot on the table below each tool."""
     top_z_m = _top_z_m(table)
     for tool_m in tools_m:
         within_edges = (np.abs(tool_m - table.centre_m) < table.half_size_m)[:2].all()

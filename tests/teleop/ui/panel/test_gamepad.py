@@ -4,7 +4,7 @@ import pygame
 import pytest
 
 from robots.description.load import load_robot
-from teleop.control.requests import Drive, JogTool, ToggleFreeze
+from teleop.control.requests import Drive, JogTool, MarkEpisode, ScatterProps, ToggleFreeze
 from teleop.ui.panel.gamepad import FREEZE, HOLD, HOLD_TO_WALK, OTHER_HAND
 from teleop.ui.render import theme
 from teleop.ui.video import VideoRecorder
@@ -64,6 +64,15 @@ def test_buttons_freeze_and_change_hands(plug_in):
     pad.press(HOLD)
     pad.push(left=1)
     assert sent(panel)[-1].side == "right"
+
+
+def test_buttons_mark_episodes_and_scatter_the_objects(plug_in):
+    panel = PadInPanel(load_robot("so101"))
+    pad = plug_in()
+    sent(panel)
+    for button in (pygame.CONTROLLER_BUTTON_BACK, pygame.CONTROLLER_BUTTON_A, pygame.CONTROLLER_BUTTON_X):
+        pad.press(button)
+    assert set(sent(panel)) == {ScatterProps(), MarkEpisode("toggle"), MarkEpisode("discard")}
 
 
 def test_the_sticks_walk_a_humanoid_only_while_the_other_shoulder_button_is_down(plug_in):

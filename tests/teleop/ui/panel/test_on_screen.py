@@ -10,7 +10,7 @@ import pytest
 
 from robots.description.load import load_robot
 from teleop.config import Config
-from teleop.control.requests import Drive, JogTool, MarkEpisode, SetTorque, Stop
+from teleop.control.requests import Drive, JogTool, MarkEpisode, ScatterProps, SetTorque, Stop
 from teleop.control.tick import Stage
 from teleop.control.walking import walking_speeds
 from teleop.motions.library import open_motion
@@ -25,6 +25,7 @@ pytestmark = pytest.mark.skipif(
 ORIGIN = (60, 90)
 PAN_KNOB, UP, CLOSE, NAME, RECORD, PLAY = (152, 140), (1208, 142), (1208, 234), (1070, 646), (1186, 646), (1216, 419)
 TORQUE, KEEP, GO_LIMP, STAND = (1194, 28), (530, 418), (748, 418), (1138, 419)
+EPISODE, DISCARD, NEW_PLACES = (1040, 698), (1194, 698), (776, 77)
 
 
 @pytest.fixture
@@ -71,7 +72,7 @@ class User:
 def run(script, name="so101"):
     rig = Rig(load_robot(name))
     speeds = walking_speeds(rig.robot, Config()) if rig.robot.soles else None
-    with PanelWindow(rig.robot, rig.by_hand.manual, rig.by_hand.motions, speeds) as window:
+    with PanelWindow(rig.robot, rig.by_hand.manual, rig.by_hand.motions, speeds, counts_episodes=True) as window:
         user = User(rig, window)
 
         def whole():
@@ -146,8 +147,13 @@ def test_the_torque_goes_off_only_after_a_yes_and_a_take_survives_the_end(screen
         yield from user.do("key", "Escape")
         yield from user.click(GO_LIMP)  # no longer there
         yield from user.click(RECORD)
-        yield from user.do("key", "e")
-        yield from user.until(lambda: user.asked(MarkEpisode))
+        yield from user.do("key", "e", "n")
+        yield from user.click(DISCARD)
+        yield from user.click(NEW_PLACES)
+        yield from user.click(EPISODE)
+        yield from user.until(lambda: len(user.asked(MarkEpisode)) == 3)
+        assert [request.mark for request in user.asked(MarkEpisode)] == ["toggle", "discard", "toggle"]
+        assert len(user.asked(ScatterProps)) == 2
         assert not user.asked(SetTorque) + user.asked(Stop)
         yield from user.click(TORQUE)
         yield from user.click(GO_LIMP)
