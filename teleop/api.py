@@ -10,6 +10,7 @@ import numpy as np
 
 from recordings import Clip, RecordingError
 from robots import Bus, BusError, Robot, load_robot
+from robots.buses.emulated import as_on_port, rehearsal_notice
 from robots.calibration.store import calibrated
 from robots.description.robot import Array
 from robots.user_files import legible
@@ -67,7 +68,7 @@ def retarget(
     pace: float | None = None,
 ) -> Commands:
     """The commands that `replay` would send, as fast as they can be worked out."""
-    robot, config = _configured(robot, balance=balance, caution=caution, legs=legs, mirror=mirror)
+    robot, config = _configured(robot, None, balance=balance, caution=caution, legs=legs, mirror=mirror)
     config = _with_walking(robot, config, walk=walk, area_m=area_m, pace=pace)
     rows = _Rows()
     run_offline(clip_scenario(robot, config, _with_skeletons(clip)), [rows])
@@ -89,7 +90,7 @@ def replay(
     pace: float | None = None,
 ) -> Summary:
     """Copy a clip in real time: on a serial port, on a `Bus` of your own or, with no port, on the twin."""
-    robot, config = _configured(robot, balance=balance, caution=caution, legs=legs, mirror=mirror)
+    robot, config = _configured(robot, port, balance=balance, caution=caution, legs=legs, mirror=mirror)
     config = _with_walking(robot, config, walk=walk, area_m=area_m, pace=pace)
     scenario = clip_scenario(robot, config, _with_skeletons(clip))
     return _run(scenario, port, Outputs(window=window, title=legible(clip.path.name)), None)
@@ -111,7 +112,7 @@ def live(
     pace: float | None = None,
 ) -> Summary:
     """Copy whoever a sensor of your own sees, for `seconds` or until Ctrl-C."""
-    robot, config = _configured(robot, balance=balance, caution=caution, legs=legs, mirror=mirror)
+    robot, config = _configured(robot, port, balance=balance, caution=caution, legs=legs, mirror=mirror)
     config = _with_walking(robot, config, walk=walk, area_m=area_m, pace=pace)
     scenario = live_scenario(robot, config, _Checked(sensor))
     return _run(scenario, port, Outputs(window=window, title="live"), seconds)
@@ -126,14 +127,21 @@ def _with_skeletons(clip: Clip) -> Clip:
 
 
 def _configured(
-    robot: Robot | str | Path, *, balance: BalanceMode, caution: float, legs: LegsMode, mirror: bool
+    robot: Robot | str | Path,
+    port: str | Bus | None,
+    *,
+    balance: BalanceMode,
+    caution: float,
+    legs: LegsMode,
+    mirror: bool,
 ) -> tuple[Robot, Config]:
     for name, value, choices in (("balance", balance, get_args(BalanceMode)), ("legs", legs, get_args(LegsMode))):
         if value not in choices:
             raise ValueError(f"{name} is {value!r}, and must be one of {', '.join(choices)}")
     if not 0 <= caution <= 1:
         raise ValueError(f"caution is {caution!r}, and must be from 0 to 1")
-    robot = calibrated(robot if isinstance(robot, Robot) else load_robot(robot))
+    filed = robot if isinstance(robot, Robot) else load_robot(robot)
+    robot = calibrated(as_on_port(filed, port if isinstance(port, str) else None))
     return robot, Config(rate_hz=usual_rate_hz(robot), balance=balance, caution=caution, legs=legs, mirror=mirror)
 
 
@@ -155,9 +163,12 @@ def _with_walking(robot: Robot, config: Config, *, walk: bool | WalkBy, area_m: 
 
 def _run(scenario: Scenario, port: str | Bus | None, outputs: Outputs, seconds: float | None) -> Summary:
     plant = _plant(scenario.robot, port, scenario.config.rate_hz)
+    say = logging.getLogger("teleop").warning
+    if isinstance(port, str) and plant.is_emulated:
+        say(rehearsal_notice(port))
     timer = _Timer(seconds)
     score = Score(scenario.robot)
-    outputs = replace(outputs, say=logging.getLogger("teleop").warning)
+    outputs = replace(outputs, say=say)
     run(scenario, plant, outputs, controls=[timer], observers=[score, timer])
     if score.trouble:
         raise BusError(score.trouble)

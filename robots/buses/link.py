@@ -46,6 +46,14 @@ class ByteLink(Protocol):
     def sleep(self, seconds: float) -> None: ...
 
 
+class PortCheck(Protocol):
+    """Either may refuse the port with a `BusError`, and then nothing is written to it."""
+
+    def before_opening(self) -> None: ...
+
+    def after_opening(self, opened: serial.Serial, sleep: Callable[[float], None]) -> None: ...
+
+
 def byte_time_s(baud: int) -> float:
     return 10 / baud  # 8N1: a start bit, eight of data and a stop bit
 
@@ -72,6 +80,7 @@ class SerialLink:
         self.name = name
         self.byte_s = byte_time_s(baud)
         self.raises_dtr_and_rts = True
+        self.check: PortCheck | None = None  # at every `open`
         self.now_s = now_s
         self._sleep = sleep
         self._baud = baud
@@ -143,17 +152,11 @@ class SerialLink:
             with contextlib.suppress(Exception):  # termios.error is no OSError
                 old.port.reset_output_buffer()  # or its stale moves would be played when the far end wakes
             _close(old)
-        write_timeout_s = self.write_timeout_s + _LONGEST_WRITE_BYTES * self.byte_s
         try:
-            port = serial.serial_for_url(
-                self.name, self._baud, timeout=0, write_timeout=write_timeout_s, exclusive=True, do_not_open=True
-            )
-            port.dtr = port.rts = self.raises_dtr_and_rts
-            port.open()
-            # pyserial leaves Nagle's algorithm on, which would hold moves back and then deliver them in a burst.
-            connection = getattr(port, "_socket", None)
-            if isinstance(connection, socket.socket):
-                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            port = self._checked_port()
+        except BusError as error:
+            opened.set_exception(error)
+            return
         except Exception as error:  # each platform and URL handler has its own, and none may be lost in this thread
             opened.set_exception(BusError(f"{self.name}: {why_not_opened(error)}"))
             return
@@ -162,6 +165,26 @@ class SerialLink:
         if not self._wanted:
             self.close()
         opened.set_result(None)
+
+    def _checked_port(self) -> serial.Serial:
+        if self.check:
+            self.check.before_opening()
+        write_timeout_s = self.write_timeout_s + _LONGEST_WRITE_BYTES * self.byte_s
+        with contextlib.ExitStack() as if_refused:
+            port = serial.serial_for_url(
+                self.name, self._baud, timeout=0, write_timeout=write_timeout_s, exclusive=True, do_not_open=True
+            )
+            port.dtr = port.rts = self.raises_dtr_and_rts
+            port.open()
+            if_refused.callback(port.close)
+            # pyserial leaves Nagle's algorithm on, which would hold moves back and then deliver them in a burst.
+            connection = getattr(port, "_socket", None)
+            if isinstance(connection, socket.socket):
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            if self.check:
+                self.check.after_opening(port, self._sleep)
+            if_refused.pop_all()
+        return port
 
 
 def _close(taken: _OpenPort | None) -> None:

@@ -9,6 +9,7 @@ from robots.buses.budget import highest_rate
 from robots.buses.bus import SwitchableBus
 from robots.buses.chain import ServoChain
 from robots.buses.dialect import Dialect
+from robots.buses.emulated import EmulatorOnly, RealOnly
 from robots.buses.link import SerialLink
 from robots.buses.protocols.dynamixel import Dynamixel2
 from robots.buses.protocols.dynamixel1 import Dynamixel1Ax, Dynamixel1Mx
@@ -169,7 +170,7 @@ def highest_rate_hz(robot: Robot) -> int:
 
 def open_bus(robot: Robot, port: str, *, rate_hz: float) -> SwitchableBus:
     """A bus on a serial port or a pyserial URL. Nothing is opened until `connect`."""
-    return ServoBus(robot, dialect_of(robot), SerialLink(port, robot.file.bus.baud), rate_hz=rate_hz)
+    return ServoBus(robot, dialect_of(robot), _link_to(robot, port), rate_hz=rate_hz)
 
 
 def twin_bus(twin: Twin, *, rate_hz: float) -> SwitchableBus:
@@ -179,7 +180,14 @@ def twin_bus(twin: Twin, *, rate_hz: float) -> SwitchableBus:
 
 def open_chain(robot: Robot, port: str) -> ServoChain:
     """A robot's servos for a set-up tool, to be used in a `with` block."""
-    return ServoChain(dialect_of(robot), SerialLink(port, robot.file.bus.baud))
+    return ServoChain(dialect_of(robot), _link_to(robot, port))
+
+
+def _link_to(robot: Robot, port: str) -> SerialLink:
+    """An emulated robot's opens only on the emulator, and any other's on anything but."""
+    link = SerialLink(port, robot.file.bus.baud)
+    link.check = EmulatorOnly(port) if robot.emulated_kit else RealOnly(port)
+    return link
 
 
 def open_port(protocol: str, port: str, baud: int | None = None) -> ServoChain:

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
 from robots.calibration.dh import Parameter, parameters, tool_positions_m, with_errors
+from robots.calibration.store import measurements_folder
 from robots.description.robot import Array, Hand, Indices, Robot
 from robots.description.schema import Bounded, Entry
 from robots.errors import RobotError
 from robots.kinematics.arm import Arm, Geometry, geometry_of
-from robots.user_files import home, read_saved, save
+from robots.user_files import read_saved, save
 
 FOLDS = 5
 # Positions cannot tell some errors apart. Of the answers that fit alike, the smallest in these units is taken.
@@ -134,7 +135,7 @@ def _geometry_file(table: list[Parameter], errors: Array) -> GeometryFile:
 
 def geometry_path(robot: Robot, hand: Hand) -> Path:
     stem = re.sub(r"[^\w-]", "_", f"{robot.name}-{hand.side}")
-    return home() / "geometry" / f"{stem}.toml"
+    return measurements_folder(robot) / "geometry" / f"{stem}.toml"
 
 
 def save_geometry(path: Path, file: GeometryFile) -> None:

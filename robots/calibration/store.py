@@ -22,6 +22,7 @@ from robots.errors import RobotError
 from robots.user_files import home, read_saved, save
 
 _PREAMBLE = b"# Written by `teleop calibrate`. angle = sign * (position - zero) * step, in the servo's own steps.\n"
+_REHEARSED = " (emulated)"  # after the robot's name, so that no release takes such a file for a real robot's
 _NOTICED_DEG = 10.0  # of range that is lost to the robot file; kits of one kind differ by less
 
 _log = logging.getLogger(__name__)
@@ -50,7 +51,11 @@ class Calibration(Entry, frozen=True):
 
 
 def blank_calibration(robot: Robot) -> Calibration:
-    return Calibration(version=1, robot=robot.name, protocol=robot.file.bus.protocol)
+    return Calibration(version=1, robot=_made_on(robot), protocol=robot.file.bus.protocol)
+
+
+def _made_on(robot: Robot) -> str:
+    return robot.name + _REHEARSED if robot.emulated_kit else robot.name
 
 
 def with_joints(robot: Robot, draft: Calibration, joints: dict[str, JointFit]) -> Calibration:
@@ -69,7 +74,12 @@ def unweighed(draft: Calibration) -> Calibration:
 
 def calibration_path(robot: Robot) -> Path:
     stem = re.sub(r"[^\w-]", "_", robot.name.lower())
-    return home() / "calibrations" / f"{stem}.toml"
+    return measurements_folder(robot) / "calibrations" / f"{stem}.toml"
+
+
+def measurements_folder(robot: Robot) -> Path:
+    """What is measured on the emulator is kept apart, and apart for each of its kits."""
+    return home() / "rehearsals" / robot.emulated_kit if robot.emulated_kit else home()
 
 
 def calibrated(robot: Robot) -> Robot:
@@ -89,7 +99,14 @@ def calibrated(robot: Robot) -> Robot:
 
 
 def read_calibration(robot: Robot) -> Calibration | None:
-    return read_saved(calibration_path(robot), Calibration, _redo(robot))
+    path = calibration_path(robot)
+    calibration = read_saved(path, Calibration, _redo(robot))
+    if calibration and calibration.robot.endswith(_REHEARSED) and not robot.emulated_kit:
+        raise RobotError(
+            f"{path} was made on the emulator, and says nothing of a real robot. "
+            f"Delete it, or run `teleop calibrate` for {robot.name}."
+        )
+    return calibration
 
 
 def save_calibration(robot: Robot, calibration: Calibration) -> Path:
@@ -114,7 +131,8 @@ def with_calibration(robot: Robot, calibration: Calibration) -> Robot:
     file = msgspec.structs.replace(robot.file, joints=joints, hands=hands)
     rebuilt = build_robot(robot.path, file, spec)
     legs_checked = calibration.legs_checked and bool(calibration.joints)
-    return replace(rebuilt, legs_checked=legs_checked, measured_give=weighed.give if weighed else None)
+    measured_give = weighed.give if weighed else None
+    return replace(rebuilt, legs_checked=legs_checked, measured_give=measured_give, emulated_kit=robot.emulated_kit)
 
 
 def _require_sound_range(robot: Robot, name: str, fit: JointFit) -> None:
@@ -176,7 +194,7 @@ def _within_range(hand: HandEntry, robot: Robot, joints: dict[str, JointEntry]) 
 
 
 def _require_same_robot(robot: Robot, calibration: Calibration) -> None:
-    if calibration.robot != robot.name or calibration.protocol != robot.file.bus.protocol:
+    if calibration.robot.removesuffix(_REHEARSED) != robot.name or calibration.protocol != robot.file.bus.protocol:
         raise RobotError(f"it was made for {calibration.robot} on {calibration.protocol} servos.")
     unshared = calibration.joints.keys() ^ robot.file.joints.keys()
     if calibration.joints and unshared:

@@ -115,6 +115,7 @@ class Robot:
     waist: Swivel | None = None  # its joints are also among those of each leg, which run from the trunk
     meshes: tuple[BodyMesh, ...] = ()  # a body may have several, or none
     measured_give: float | None = None  # how far its servos truly yield to its weight, beside what its file says
+    emulated_kit: str = ""  # "exact" or "kit-N" if it is the one that `teleop emulate` plays, and never a real one
 
     @property
     def name(self) -> str:

@@ -10,12 +10,20 @@ from pathlib import Path
 from typing import Protocol
 
 from robots.errors import BusError
+from robots.twin.side_door import socket_identity, terminal_identity
 
 
 class DevicePort(Protocol):
     @property
     def name(self) -> str:
         """What the host opens."""
+
+    @property
+    def identity(self) -> str:
+        """What it is to the operating system, while it is plugged in."""
+
+    def serves(self, host_end: str) -> bool:
+        """Whether what is written at that end of a port arrives here."""
 
     def plug(self) -> None: ...
 
@@ -33,6 +41,7 @@ class PseudoTerminal:
 
     def __init__(self, link: Path) -> None:
         self.name = str(link)
+        self.identity = ""
         self._link = link
         self._device = ""
         self._master: int | None = None
@@ -47,6 +56,7 @@ class PseudoTerminal:
         master, slave = os.openpty()
         tty.setraw(slave)
         self._device = os.ttyname(slave)
+        self.identity = terminal_identity(os.fstat(slave))
         os.close(slave)  # so that reads tell whether a host has it open
         os.set_blocking(master, False)
         try:
@@ -65,6 +75,9 @@ class PseudoTerminal:
                     self._link.unlink()
             os.close(self._master)
             self._master = None
+
+    def serves(self, host_end: str) -> bool:
+        return self._master is not None and host_end == self.identity
 
     def read(self, most: int) -> bytes | None:
         if self._master is None:
@@ -89,10 +102,15 @@ class LoopbackSocket:
         self._port = port
         self._listener: socket.socket | None = None
         self._host: socket.socket | None = None
+        self._host_end = ""
 
     @property
     def name(self) -> str:
         return f"socket://127.0.0.1:{self._port}"
+
+    @property
+    def identity(self) -> str:
+        return socket_identity(self._port)
 
     def plug(self) -> None:
         try:
@@ -108,12 +126,14 @@ class LoopbackSocket:
             self._listener.close()
             self._listener = None
 
+    def serves(self, host_end: str) -> bool:
+        with contextlib.suppress(OSError):  # nobody is waiting
+            self._take_host()
+        return self._host is not None and host_end == self._host_end
+
     def read(self, most: int) -> bytes | None:
         try:
-            if self._host is None and self._listener:
-                self._host, _ = self._listener.accept()
-                self._host.setblocking(False)
-                self._host.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._take_host()
             data = self._host.recv(most) if self._host else b""
             if data:
                 return data
@@ -128,6 +148,13 @@ class LoopbackSocket:
         if self._host:
             with contextlib.suppress(OSError):
                 self._host.send(data)
+
+    def _take_host(self) -> None:
+        if self._host is None and self._listener:
+            self._host, (address, port_number) = self._listener.accept()
+            self._host_end = f"{address}:{port_number}"
+            self._host.setblocking(False)
+            self._host.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def _drop_host(self) -> None:
         if self._host:

@@ -113,6 +113,10 @@ class Emulator(ABC):
         """What a loss of power does to the device's own state."""
         self._pending = b""
 
+    def stiffen(self) -> None:
+        """Switch every servo's torque on, as it was at the start, with no host asking."""
+        self.servos.set_torque(self.servos.joints, on=True)
+
     def port_opened(self) -> None:  # noqa: B027 (few devices notice)
         """The host has opened the port."""
 

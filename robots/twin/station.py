@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Self
 
+from robots.twin.attendant import Attendant
 from robots.twin.physics import TwinState
 from robots.twin.ports import DevicePort
 from robots.twin.servos import Emulator
@@ -19,19 +20,37 @@ _LONGEST_STEP_S = 0.1  # after a suspend, the twin skips the time instead of sim
 
 
 class Station:
-    """Reads no clock: call `run_until` every millisecond or so."""
+    """Reads no clock: call `run_until` every millisecond or so.
 
-    def __init__(self, emulator: Emulator, port: DevicePort, faults: Faults | None = None, *, seed: int = 0) -> None:
+    Our commands cannot tell it from a real robot unless it has a `side_door`, at which it says that it plays `kit`.
+    """
+
+    def __init__(
+        self,
+        emulator: Emulator,
+        port: DevicePort,
+        faults: Faults | None = None,
+        *,
+        seed: int = 0,
+        side_door: bool = False,
+        kit: int | None = None,
+    ) -> None:
         self.emulator = emulator
         self.twin = emulator.servos.twin
         self.port = port
         self.wire = Wire(emulator, self.twin.robot.file.bus.baud, faults, seed=seed)
+        self.attendant = Attendant(emulator, port, kit=kit)
+        self._has_side_door = side_door
         self.plugged = False
         self.has_host = False
         self._time_s: float | None = None
 
     def __enter__(self) -> Self:
-        self.set_plugged(True)
+        try:
+            self.set_plugged(True)
+        except BaseException:
+            self.set_plugged(False)
+            raise
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -41,12 +60,16 @@ class Station:
         """The robot keeps its power, and so its pose."""
         if plugged == self.plugged:
             return
-        if plugged:
-            self.port.plug()
-        else:
-            self.port.unplug()
+        self.attendant.close_door()
+        with self.attendant.lock:
+            if plugged:
+                self.port.plug()
+            else:
+                self.port.unplug()
         self.plugged = plugged
         self.wire.cut()
+        if plugged and self._has_side_door:
+            self.attendant.open_door()
 
     def take_from_host(self, now_s: float) -> None:
         while self.wire.backlog_s(now_s) < _UART_S:
@@ -59,13 +82,18 @@ class Station:
             self.wire.host_sends(data, now_s)
 
     def run_until(self, now_s: float) -> None:
-        self.take_from_host(now_s)
-        replies = self.wire.host_gets(now_s)
-        if replies and self.has_host:
-            self.port.write(replies)
+        with self.attendant.lock:
+            self.take_from_host(now_s)
+            replies = self.wire.host_gets(now_s)
+            if replies and self.has_host:
+                self.port.write(replies)
         elapsed_s = 0.0 if self._time_s is None else now_s - self._time_s
-        self.twin.advance(min(elapsed_s, _LONGEST_STEP_S))
+        self.attendant.advance(min(elapsed_s, _LONGEST_STEP_S))
         self._time_s = now_s
+
+    def state(self) -> TwinState:
+        with self.attendant.lock:
+            return self.twin.state()
 
 
 def serve(
@@ -86,5 +114,5 @@ def serve(
         station.run_until(now_s)
         if now_s >= frame_due_s:
             frame_due_s = now_s + _FRAME_S
-            yield station.twin.state()
+            yield station.state()
         sleep(_POLL_S)

@@ -18,7 +18,8 @@ def why_legs_are_held(robot: Robot, config: Config, plant: Plant) -> str:
     """Empty if they are free. The plant's bus is already connected."""
     if not (robot.soles and plant.is_real):
         return ""
-    if not robot.legs_checked:
+    checked_on_real_robot = robot.legs_checked and not robot.emulated_kit
+    if not (checked_on_real_robot or plant.is_emulated):
         return UNCALIBRATED
     if config.balance != "whole-body" and config.legs == "auto":
         return UNBALANCED

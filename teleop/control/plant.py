@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from robots.buses.bus import Bus, Feedback
+from robots.buses.emulated import as_on_port, stand_emulator_up
 from robots.buses.registry import highest_rate_hz, open_bus, twin_bus
+from robots.calibration.store import calibration_path
 from robots.description.robot import Robot, Steps
 from robots.twin.kit import Kit
 from robots.twin.physics import Twin, TwinState
@@ -13,6 +15,7 @@ from robots.twin.props import table_and_cube
 from teleop.config import Config
 from teleop.control.requests import TwinRequest
 from teleop.control.tick import Inputs
+from teleop.errors import InputError
 
 
 def usual_rate_hz(robot: Robot) -> float:
@@ -47,10 +50,21 @@ class Plant:
     bus: Bus
     twin: Twin | None = None
     name: str = "its port"
+    is_emulated: bool = False  # its port opens only on `teleop emulate`, which is otherwise driven as a real robot is
 
     @classmethod
     def on_port(cls, robot: Robot, port: str, *, rate_hz: float) -> "Plant":
-        return cls(open_bus(robot, port, rate_hz=rate_hz), name=port)
+        on_port = as_on_port(robot, port)
+        bus = open_bus(on_port, port, rate_hz=rate_hz)
+        if not on_port.emulated_kit:
+            return cls(bus, name=port)
+        if not robot.emulated_kit and calibration_path(robot).exists():  # a recorded session brings its own robot
+            raise InputError(
+                f"{port}: this is the emulator, and your real {robot.name}'s calibration is not for it. "
+                "Name the robot with --robot, and it is left out."
+            )
+        stand_emulator_up(port)
+        return cls(bus, name=f"the emulator at {port}", is_emulated=True)
 
     @classmethod
     def simulated(

@@ -61,6 +61,11 @@ class TableEmulator(Emulator):
         if goals:
             self.servos.move(goals)
 
+    def stiffen(self) -> None:
+        for servo in self.servos.limp:
+            self.put(servo, self.torque_at, 1, 1)
+        super().stiffen()
+
     def accepts(self, servo: int, address: int, data: bytes) -> bool:
         return True
 

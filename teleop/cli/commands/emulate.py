@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from teleop.cli.options import common as options
-from teleop.control.requests import Stop
+from teleop.control.requests import StandUp, Stop
 
 if TYPE_CHECKING:
     from robots.twin.station import Station
@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from teleop.ui.window import Window
 
 _HOT_C = 75.0
-_FALLEN = "The twin has fallen. Start the emulator again to stand it up."
+_FALLEN = "It has fallen. Press R to stand it up. The next teleop session does so too."
+_HELD = "Simulated hands are holding it"
 
 
 def _fault(flag: str, metavar: str, highest: float, meaning: str) -> object:
@@ -67,6 +68,7 @@ def emulate(
     from robots.twin.station import Station
     from robots.twin.wire import Faults
     from teleop.runtime.signals import stop_signals
+    from teleop.ui.terminal_keys import TerminalKeys
     from teleop.ui.window import Window, screen_available
 
     if link and socket is not None:
@@ -86,11 +88,13 @@ def emulate(
         emulator = emulator_for(twin)
         emulator.servos.dead.update(dead_ids)
         emulator.servos.temperatures_c.update(dict.fromkeys(hot_ids, _HOT_C))
-        station = Station(emulator, port, Faults(garbage=garbage, lose=lose, split=split, echo=echo, late_s=late))
+        faults = Faults(garbage=garbage, lose=lose, split=split, echo=echo, late_s=late)
+        station = Station(emulator, port, faults, side_door=True, kit=kit)
         window = None
         if not headless and screen_available():
-            window = stack.enter_context(Window(model, title=f"{model.name} emulator"))
+            window = stack.enter_context(Window(model, title=f"{model.name} emulator", simulated=True))
             controls.append(window)
+        controls.append(stack.enter_context(TerminalKeys()))
         stack.enter_context(station)
         print(f"{model.name} ({dialect.name}, {model.file.bus.baud} baud) is on {port.name}", flush=True)
         print(f"Drive it with: teleop replay demo --robot {robot} --port {port.name}\nCtrl-C stops it.", flush=True)
@@ -104,11 +108,19 @@ def _show_until_stopped(
 
     had_fallen = False
     for state in serve(station, unplug_every_s=unplug_every_s):
-        if any(isinstance(request, Stop) for control in controls for request in control.requests()):
+        requests = [request for control in controls for request in control.requests()]
+        if Stop() in requests:
             return
+        if StandUp() in requests:
+            station.attendant.stand_up()
         if state.fallen and not had_fallen:
             print(_FALLEN, flush=True)
         had_fallen = state.fallen
         if window:
-            waiting = "" if station.has_host else f"Waiting for a program to open {station.port.name}"
-            window.show_pose(state, notice=_FALLEN if state.fallen else waiting)
+            window.show_pose(state, notice=_FALLEN if state.fallen else _notice(station))
+
+
+def _notice(station: "Station") -> str:
+    if station.attendant.is_holding:
+        return _HELD
+    return "" if station.has_host else f"Waiting for a program to open {station.port.name}"

@@ -36,17 +36,18 @@ class ServoOptions:
     @contextmanager
     def connect(self) -> Iterator[tuple["ServoChain", "SingleServo"]]:
         """The open port, and the servo, which has answered on it."""
+        from robots.buses.emulated import as_on_port
         from robots.buses.registry import open_chain
         from robots.buses.single_servo import loose_servo, servo_of_robot
 
         protocol = (self.protocol or "").lower()
-        robot = None if protocol and self.robot == o.ROBOT else chosen_robot(self.robot)
+        robot = None if protocol and self.robot == o.ROBOT else chosen_robot(self.robot, self.port)
         if robot and protocol in ("", robot.file.bus.protocol):  # naming its protocol does not lift a robot's limits
             chosen = servo_of_robot(robot, self.which, baud=self.baud)
         else:
             chosen = loose_servo(protocol, self.which, baud=self.baud)
         port = found_port(self.port, chosen.robot)
-        with connected(open_chain(chosen.robot, port)) as chain:
+        with connected(open_chain(as_on_port(chosen.robot, port), port)) as chain:
             chain.read(chosen.id)
             yield chain, chosen
 

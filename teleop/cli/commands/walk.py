@@ -60,7 +60,7 @@ def walk(
         )
     robot, config = machine.load()
     walking_speeds(robot, config)
-    if session.port and not robot.legs_checked:
+    if session.port and not (robot.legs_checked or robot.emulated_kit):
         raise InputError(
             f"{robot.name} is not calibrated, and a wrong zero or ankle direction would topple it as it walks. "
             "Run `teleop calibrate` first."

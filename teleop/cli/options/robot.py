@@ -16,12 +16,13 @@ AUTO = "auto"
 _PANEL = "The robot"
 
 
-def chosen_robot(name: str) -> "Robot":
-    """What `--robot` means in every command: that robot, with the user's calibration of it."""
+def chosen_robot(name: str, port: str | None = None) -> "Robot":
+    """What `--robot` means in every command: that robot, with the user's calibration of the one on the port."""
+    from robots.buses.emulated import as_on_port
     from robots.calibration.store import calibrated
     from robots.description.load import load_robot
 
-    return calibrated(load_robot(name))
+    return calibrated(as_on_port(load_robot(name), port))
 
 
 def chosen_port(port: str | None, robot: "Robot") -> str | None:
@@ -32,7 +33,7 @@ def chosen_port(port: str | None, robot: "Robot") -> str | None:
         return None
     calibration = read_calibration(robot)
     has_joints = calibration is not None and bool(calibration.joints)
-    if not robot.soles and not has_joints:  # a session says so itself of a robot with legs
+    if not (robot.soles or has_joints or robot.emulated_kit):  # a session says so itself of a robot with legs
         print(
             f"{robot.name} is not calibrated: if its file's zeros or directions are wrong, a joint can hit its stop. "
             "Run `teleop calibrate` first.",
@@ -43,10 +44,13 @@ def chosen_port(port: str | None, robot: "Robot") -> str | None:
 
 def found_port(port: str, robot: "Robot") -> str:
     """The port as named or, for `auto`, the one on which the robot answers."""
-    if port.lower() != AUTO:
-        return port
     from robots.buses.discovery import find_port
+    from robots.buses.emulated import rehearsal_notice
 
+    if port.lower() != AUTO:
+        if notice := rehearsal_notice(port):
+            print(notice, file=sys.stderr)
+        return port
     found = find_port(robot)
     print(f"Found {robot.name} on {found}.", file=sys.stderr)
     return found
@@ -105,11 +109,13 @@ class RobotOptions:
             rich_help_panel=_PANEL,
         ),
     ] = None
+    context: typer.Context = None  # type: ignore[assignment]  # no option: typer fills it, and knows it by this type
 
     def load(self) -> tuple["Robot", Config]:
         from teleop.control.plant import usual_rate_hz
 
-        robot = chosen_robot(self.robot)
+        port = self.context.params.get("port") if self.context else None  # of the command, if it has that option
+        robot = chosen_robot(self.robot, port)
         rate_hz = self.rate or usual_rate_hz(robot)
         return robot, Config(
             rate_hz=rate_hz, balance=self.balance, caution=self.caution, area_m=self.area, pace=self.pace
