@@ -53,6 +53,9 @@ class ServoChain:
         """The names of the controller's built-in motions."""
         return list(self.dialect.motions)
 
+    def now_s(self) -> float:
+        return self._link.now_s()
+
     def sleep(self, seconds: float) -> None:
         """Wait on the port's own clock, so that a tool on the twin takes no time."""
         self._link.sleep(seconds)

@@ -16,8 +16,16 @@ import numpy as np
 
 from robots.buses.chain import ServoChain
 from robots.buses.slow_move import move_slowly
+from robots.calibration.progress import CountStep, count_nothing
 from robots.calibration.standing_watch import ADVICE, StandingWatch
-from robots.calibration.store import Calibration, calibrated, read_calibration, unweighed
+from robots.calibration.store import (
+    Calibration,
+    blank_calibration,
+    calibrated,
+    read_calibration,
+    unweighed,
+    with_filed_joints,
+)
 from robots.calibration.sway import shifted_rad
 from robots.description.robot import Array, Robot
 from robots.errors import RobotError
@@ -35,18 +43,24 @@ def trimmable_calibration(robot: Robot) -> Calibration:
     if not robot.soles:
         raise RobotError(f"{robot.name} has no legs to trim. Leave out --balance.")
     calibration = read_calibration(robot)
+    if robot.emulated_kit and not calibrated(robot).legs_checked:  # its joints turn as its file says
+        return msgspec.structs.replace(with_filed_joints(robot, blank_calibration(robot)), legs_checked=True)
     if calibration is None or not calibrated(robot).legs_checked:
         raise RobotError(f"{robot.name}'s legs have not been checked. First run `teleop calibrate` without --balance.")
     return unweighed(calibration)
 
 
-def zero_errors_rad(chain: ServoChain, robot: Robot) -> Array:
+def zero_errors_rad(chain: ServoChain, robot: Robot, count: CountStep = count_nothing) -> Array:
     """How much further each joint truly is than it reads. The robot starts and ends stiff, in its stand."""
     legs = robot.leg_joints.tolist()
     errors_rad = np.zeros(len(robot.joint_names))
     watch = StandingWatch(chain, robot)
-    for _ in range(_ROUNDS):
-        read_rad = [watch.visit(pose_rad - errors_rad) for pose_rad in _sway(robot)]
+    poses_rad = list(_sway(robot))
+    for rounds_done in range(_ROUNDS):
+        read_rad = []
+        for pose_rad in poses_rad:
+            read_rad.append(watch.visit(pose_rad - errors_rad))
+            count(rounds_done * len(poses_rad) + len(read_rad), _ROUNDS * len(poses_rad))
         errors_rad = _fit(robot, read_rad)
         if abs(errors_rad).max() > _LARGEST_TRIM_RAD:
             raise RobotError(f"{chain.port}: the legs differ by more than a trim can mend. {ADVICE}")

@@ -12,15 +12,16 @@ from robots.calibration.leg_check import check_legs
 from robots.calibration.leg_trim import with_trims, zero_errors_rad
 from robots.calibration.lerobot import Motor, lerobot_fits
 from robots.calibration.posing import fit_by_posing
+from robots.calibration.progress import OnTask, unwatched
 from robots.calibration.store import (
     Calibration,
-    JointFit,
     blank_calibration,
     calibrated,
     calibration_path,
     read_calibration,
     unweighed,
     with_calibration,
+    with_filed_joints,
     with_joints,
     with_weighing,
 )
@@ -70,17 +71,19 @@ def with_posed_joints(robot: Robot, draft: Calibration, *, chain: ServoChain, ho
     return replace(draft, legs_checked=True)
 
 
-def self_measured(robot: Robot, draft: Calibration, *, chain: ServoChain, tell: Callable[[str], None]) -> Calibration:
+def self_measured(
+    robot: Robot, draft: Calibration, *, chain: ServoChain, tell: Callable[[str], None], on_task: OnTask = unwatched
+) -> Calibration:
     """Trimmed, then weighed. The humanoid starts and ends stiff on the floor, in its stand."""
-    tell("Comparing the legs...")
     untrimmed = with_calibration(robot, draft)
-    errors_rad = zero_errors_rad(chain, untrimmed)
+    with on_task("1 of 2: comparing the legs") as count:
+        errors_rad = zero_errors_rad(chain, untrimmed, count)
     for joint in robot.leg_joints:
         tell(f"  {robot.joint_names[joint]}: trimmed by {math.degrees(errors_rad[joint]):+.1f}°")
     draft = with_trims(untrimmed, draft, errors_rad)
 
-    tell("Shifting its weight to the toes, the heels and each foot...")
-    weighed = weigh(chain, with_calibration(robot, draft))
+    with on_task("2 of 2: shifting its weight to the toes, the heels and each foot") as count:
+        weighed = weigh(chain, with_calibration(robot, draft), count)
     way = "ahead of" if weighed.com_forward_mm >= 0 else "behind"
     tell(f"  Its centre of mass is {abs(weighed.com_forward_mm):.0f} mm {way} the model's.")
     tell(f"  Its servos yield {weighed.give:.1f} times as far as the model's.")
@@ -93,10 +96,4 @@ def with_lerobot_joints(robot: Robot, draft: Calibration, motors: dict[str, Moto
 
 def with_editable_joints(robot: Robot, draft: Calibration) -> Calibration:
     """A draft that has no joints gets the robot file's, for a person to correct."""
-    if draft.joints:
-        return draft
-    as_filed = {
-        name: JointFit(id=entry.id, zero=entry.zero, sign=entry.sign, min=entry.min, max=entry.max)
-        for name, entry in robot.file.joints.items()
-    }
-    return with_joints(robot, draft, as_filed)
+    return draft if draft.joints else with_filed_joints(robot, draft)

@@ -64,6 +64,15 @@ def with_joints(robot: Robot, draft: Calibration, joints: dict[str, JointFit]) -
     return msgspec.structs.replace(unweighed(draft), joints=joints, made_for=made_for, legs_checked=False)
 
 
+def with_filed_joints(robot: Robot, draft: Calibration) -> Calibration:
+    """Likewise, with the robot file's own zeros, signs and ranges."""
+    as_filed = {
+        name: JointFit(id=entry.id, zero=entry.zero, sign=entry.sign, min=entry.min, max=entry.max)
+        for name, entry in robot.file.joints.items()
+    }
+    return with_joints(robot, draft, as_filed)
+
+
 def with_weighing(draft: Calibration, weighed: Weighed) -> Calibration:
     return msgspec.structs.replace(draft, version=2, weighed=weighed)
 

@@ -1,9 +1,12 @@
 """A humanoid sways on the floor and weighs itself, never further than it has just found to be safe."""
 
+from itertools import product
+
 import numpy as np
 
 from robots.buses.chain import ServoChain
 from robots.buses.slow_move import move_slowly
+from robots.calibration.progress import CountStep, count_nothing
 from robots.calibration.standing_watch import ADVICE, StandingWatch
 from robots.calibration.sway import shifted_rad
 from robots.calibration.weighed import LEAST_GIVE, MOST_GIVE, Weighed
@@ -23,17 +26,17 @@ _FORWARD = 0.4
 _UNLOADED = 0.8  # of the way from between the soles to the middle of one
 
 
-def weigh(chain: ServoChain, robot: Robot) -> Weighed:
+def weigh(chain: ServoChain, robot: Robot, count: CountStep = count_nothing) -> Weighed:
     """`robot` is trimmed and not yet weighed. It starts and ends stiff, in its stand."""
     watch = StandingWatch(chain, robot)
     half_sole_m = robot.soles[0].half_size_m[0]
     foot_out_m = float(np.ptp(Kinematics(robot).sole_positions_m()[:, 1])) / 2
-    for crouch in _CROUCHES:
-        _out_and_back(watch, robot, crouch, way=np.array([1, 0]), far_m=_FORWARD * half_sole_m)
-        _out_and_back(watch, robot, crouch, way=np.array([-1, 0]), far_m=_BACK * half_sole_m)
-    for crouch in _TALL:
-        for left in (1, -1):
-            _out_and_back(watch, robot, crouch, way=np.array([0, left]), far_m=_UNLOADED * foot_out_m)
+    fore_and_aft = [((1, 0), _FORWARD * half_sole_m), ((-1, 0), _BACK * half_sole_m)]
+    sideways = [((0, left), _UNLOADED * foot_out_m) for left in (1, -1)]
+    trips = [*product(_CROUCHES, fore_and_aft), *product(_TALL, sideways)]
+    for done, (crouch, (way, far_m)) in enumerate(trips, 1):
+        _out_and_back(watch, robot, crouch, way=np.array(way), far_m=far_m)
+        count(done, len(trips))
     move_slowly(chain, robot, robot.leg_joints.tolist(), robot.stand_rad)
     give, forward_m, _ = watch.plate.estimate()
     if not LEAST_GIVE <= give <= MOST_GIVE:

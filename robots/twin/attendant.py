@@ -9,7 +9,7 @@ import numpy as np
 from robots.twin.hands import Hands
 from robots.twin.ports import DevicePort
 from robots.twin.servos import Emulator
-from robots.twin.side_door import Answer, Answerer, Ask, Call, Hold, SideDoor, StandUp
+from robots.twin.side_door import Answer, Answerer, Ask, Call, Hold, LetGo, SideDoor, StandUp
 
 
 class Attendant:
@@ -44,11 +44,11 @@ class Attendant:
             (self._hands or self._twin).advance(dt_s)
 
     def stand_up(self) -> None:
-        """Put a humanoid on the floor as it was when the emulator started: in its stand, and stiff."""
+        """As when the emulator started: every servo stiff, and a humanoid on the floor in its stand."""
         with self.lock:
             if self._twin.robot.soles:
                 self._twin.stand_up()
-                self._emulator.stiffen()
+            self._emulator.stiffen()
 
     @contextmanager
     def _visit(self) -> Iterator[Answerer]:
@@ -57,8 +57,7 @@ class Attendant:
             yield lambda call: self._answer(call, caller)
         finally:  # also when the caller was killed, or the robot would hang in the air for good
             with self.lock:
-                if self._holder is caller:
-                    self._let_go()
+                self._let_go(caller)
 
     def _answer(self, call: Call, caller: object) -> Answer:
         robot = self._twin.robot
@@ -67,6 +66,8 @@ class Attendant:
                 self.stand_up()
             if isinstance(call, Hold):
                 self._hold(call, caller)
+            if isinstance(call, LetGo):
+                self._let_go(caller)
             return Answer(
                 robot=robot.name,
                 joint_names=robot.joint_names,
@@ -83,7 +84,8 @@ class Attendant:
         self._holder = caller
         self._hands.lead_through(list(poses_rad), repeat=call.repeat)
 
-    def _let_go(self) -> None:
-        self._hands = None
-        self._holder = None
-        self.stand_up()
+    def _let_go(self, caller: object) -> None:
+        if self._holder is caller:
+            self._hands = None
+            self._holder = None
+            self.stand_up()

@@ -39,7 +39,11 @@ class Hold(msgspec.Struct, frozen=True, tag=True):
     repeat: bool = False
 
 
-Call = Ask | StandUp | Hold
+class LetGo(msgspec.Struct, frozen=True, tag=True):
+    """End the caller's `Hold`."""
+
+
+Call = Ask | StandUp | Hold | LetGo
 
 
 class Answer(msgspec.Struct, frozen=True, kw_only=True):

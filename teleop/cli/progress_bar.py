@@ -1,9 +1,11 @@
-"""Draws the progress of opening a video or a webcam."""
+"""Draws the progress of slow work: opening a video or a webcam, and a robot measuring itself."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from skeleton.sensors.progress import Advance, ProgressUnit
+
+_LINES_A_TASK = 5
 
 
 @contextmanager
@@ -23,3 +25,24 @@ def draw_progress(task: str, unit: ProgressUnit) -> Iterator[Advance]:
     with bar:
         row = bar.add_task(task, total=None)
         yield lambda done, total: bar.update(row, completed=done, total=total)
+
+
+@contextmanager
+def draw_steps(task: str) -> Iterator[Callable[[int, int], None]]:
+    """The task's name, and under it a bar; or a few lines, where the output is no terminal."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+    print(f"{task}...", flush=True)
+    console = Console()
+    if not console.is_terminal:
+        yield _print_share
+        return
+    with Progress(BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), console=console, transient=True) as bar:
+        row = bar.add_task(task, total=None)
+        yield lambda done, total: bar.update(row, completed=done, total=total)
+
+
+def _print_share(done: int, total: int) -> None:
+    if _LINES_A_TASK * done // total > _LINES_A_TASK * (done - 1) // total:
+        print(f"  {100 * done // total}%", flush=True)

@@ -15,8 +15,12 @@ from teleop.errors import InputError
 
 if TYPE_CHECKING:
     from robots.buses.chain import ServoChain
+    from robots.calibration.holder import Holder
     from robots.calibration.store import Calibration
     from robots.description.robot import Robot
+
+_HANDS = "Nobody can touch it, so each time that you press Enter, simulated hands do what was asked. Watch its window."
+_ONLY_REHEARSED = "That is for the emulator alone. A real robot still needs a calibration of its own."
 
 
 def calibrate(
@@ -44,7 +48,9 @@ def calibrate(
     """Find a real robot's zeros, directions and ranges, and free its legs.
 
     With --length or --mass and no --port, only the measurements are saved.
+    With the port of `teleop emulate` it is a rehearsal, and nothing that it saves is used for a real robot.
     """
+    from robots.buses.emulated import as_on_port
     from robots.calibration import procedure
     from robots.calibration.store import calibration_path, save_calibration
     from robots.description.load import load_robot
@@ -54,7 +60,7 @@ def calibrate(
 
     if balance and (from_lerobot or length or mass):
         raise typer.BadParameter("give --balance without --from-lerobot, --length or --mass")
-    model = load_robot(robot)
+    model = as_on_port(load_robot(robot), port)
     taken_from = [from_lerobot] if from_lerobot else []
     Destinations([*description_files(model), *taken_from]).claim(calibration_path(model), SAVED)
     if balance:
@@ -65,6 +71,9 @@ def calibrate(
     draft = procedure.with_measurements(
         model, draft, lengths_mm=_measurements("--length", length), masses_g=_measurements("--mass", mass)
     )
+    if from_lerobot and port and model.emulated_kit:
+        _rehearse_lerobot(model, draft, path=from_lerobot, port=found_port(port, model))
+        return
     if from_lerobot:
         draft = _from_lerobot(model, draft, path=from_lerobot, port=found_port(port, model) if port else None)
     elif not only_measuring:
@@ -73,11 +82,37 @@ def calibrate(
             return
         _explain_editing(model)
         draft = procedure.with_editable_joints(model, draft)
-    print(f"Saved to {save_calibration(model, draft)}")
+    _report_saved(model, save_calibration(model, draft))
+
+
+def _report_saved(robot: "Robot", path: Path) -> None:
+    print(f"Saved to {path}")
+    if robot.emulated_kit:
+        print(_ONLY_REHEARSED)
+
+
+@contextmanager
+def _holding(robot: "Robot", chain: "ServoChain", person: "Holder") -> Iterator["Holder"]:
+    """The person, with simulated hands if the robot is the emulated one."""
+    from robots.calibration.rehearsal import RehearsingHolder, simulated_hands
+
+    if not robot.emulated_kit:
+        yield person
+        return
+    with simulated_hands(robot, chain) as hands:
+        person.tell(_HANDS)
+        yield RehearsingHolder(person, hands, robot)
 
 
 def _warn(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def _warn_nothing_saved(robot: "Robot") -> None:
+    from robots.calibration.store import calibration_path
+
+    former = " The former calibration stands." if calibration_path(robot).exists() else ""
+    _warn(f"\nNothing was saved.{former}")
 
 
 def _measurements(flag: str, entries: list[str] | None) -> dict[str, float]:
@@ -95,7 +130,7 @@ def _by_hand(robot: "Robot", draft: "Calibration", *, port: str, headless: bool)
     from robots.buses.registry import open_chain
     from robots.calibration.leg_check import stand_up
     from robots.calibration.procedure import with_posed_joints
-    from robots.calibration.store import calibration_path, save_calibration, with_calibration
+    from robots.calibration.store import save_calibration, with_calibration
     from teleop.cli.at_terminal import AtTerminal
     from teleop.ui.window import Window, screen_available
 
@@ -104,20 +139,21 @@ def _by_hand(robot: "Robot", draft: "Calibration", *, port: str, headless: bool)
         window = None
         if not headless and screen_available():
             window = stack.enter_context(Window(robot, title="calibration"))
-        holder = AtTerminal(robot, window)
+        holder = stack.enter_context(_holding(robot, chain, AtTerminal(robot, window)))
         stack.enter_context(_held_if_cut_short(chain, robot))
-        former = " The former calibration stands." if calibration_path(robot).exists() else ""
         try:
             calibration = with_posed_joints(robot, draft, chain=chain, holder=holder)
             path = save_calibration(robot, calibration)
         except BaseException:  # Ctrl-C too
-            _warn(f"\nNothing was saved.{former}")
+            _warn_nothing_saved(robot)
             raise
-        print(f"\nSaved to {path}")
+        print()
+        _report_saved(robot, path)
         if robot.soles:
-            print("The legs are now free to move in every command.")
+            if not robot.emulated_kit:
+                print("The legs are now free to move in every command.")
             stand_up(chain, with_calibration(robot, calibration), holder)
-        else:
+        elif not robot.emulated_kit:
             print("The robot is still limp: rest it before you let go.")
 
 
@@ -128,29 +164,33 @@ def _measure_itself(model: "Robot", *, port: str) -> None:
     from robots.calibration.procedure import self_measured
     from robots.calibration.store import save_calibration, with_calibration
     from teleop.cli.at_terminal import AtTerminal
+    from teleop.cli.progress_bar import draw_steps
 
     before = trimmable_calibration(model)
     robot = with_calibration(model, before)
-    holder = AtTerminal(robot, None)
+    person = AtTerminal(robot, None)
     with connected(open_chain(robot, found_port(port, model))) as chain:
         try:
-            holder.tell("Hold the robot by its trunk, feet in the air.")
-            stand_up(chain, robot, holder)
-            holder.wait("Let go, and keep your hands near. It will sway for about three minutes.")
-            after = self_measured(model, before, chain=chain, tell=holder.tell)
+            with _holding(robot, chain, person) as holder:
+                holder.tell("Hold the robot by its trunk, feet in the air.")
+                stand_up(chain, robot, holder)
+            person.wait("Let go, and keep your hands near. It will sway for about three minutes.")
+            after = self_measured(model, before, chain=chain, tell=person.tell, on_task=draw_steps)
             path = save_calibration(model, after)
         except BaseException:  # Ctrl-C too
-            _warn("\nNothing was saved. The former calibration stands.")
+            _warn_nothing_saved(model)
             raise
-    print(f"Saved to {path}")
+    _report_saved(model, path)
     _judge_one_leg(with_calibration(model, after))
 
 
 def _judge_one_leg(robot: "Robot") -> None:
+    from teleop.cli.progress_bar import draw_steps
     from teleop.evaluation.one_leg import KITS, least_safe_caution
 
-    print(f"Trying stands on one leg, on {KITS} simulated robots that measure as this one does...", flush=True)
-    caution = least_safe_caution(robot)
+    print("The robot has finished moving.")
+    with draw_steps(f"Trying stands on one leg, on {KITS} simulated robots that measure as this one does"):
+        caution = least_safe_caution(robot)
     if caution is None:
         print("One-leg stands are NOT safe at any caution. Use --legs off, or charge the battery and measure again.")
     else:
@@ -189,6 +229,21 @@ def _from_lerobot(robot: "Robot", draft: "Calibration", *, path: Path, port: str
     else:
         print("Not compared with the servos: add --port to make sure that this file is this arm's.")
     return with_lerobot_joints(robot, draft, motors)
+
+
+def _rehearse_lerobot(robot: "Robot", draft: "Calibration", *, path: Path, port: str) -> None:
+    """The file holds a real arm's zeros, so it is checked as ever and then not kept."""
+    from robots.calibration.lerobot import read_lerobot
+    from robots.calibration.procedure import with_lerobot_joints
+    from robots.calibration.store import with_calibration
+    from robots.errors import RobotError
+
+    with_calibration(robot, with_lerobot_joints(robot, draft, read_lerobot(path, robot)))
+    try:
+        _from_lerobot(robot, draft, path=path, port=port)
+    except RobotError as error:
+        print(f"The file fits {robot.name}. A real arm with the emulator's servos would be refused:\n  {error}")
+    print("Nothing was saved: the file describes a real arm, and not the emulator.")
 
 
 def _explain_editing(robot: "Robot") -> None:

@@ -109,7 +109,9 @@ def teach(
             port = str(chosen_port(session.port, robot))
             _teach_by_hand(robot, port, teaching, into=trials)
     finally:  # a signal or a pulled cable in the last trial does not lose the others
-        if trials:
+        if trials and robot.emulated_kit and not sensor.sensor:
+            _report_rehearsed(name, trials)
+        elif trials:
             with uninterrupted():
                 _save(name, robot, trials, key_poses=teaching.poses, overwrite=overwrite)
     if not trials:
@@ -138,11 +140,18 @@ def _run_with_sensor(
 
 def _teach_by_hand(robot: "Robot", port: str, teaching: TeachingOptions, *, into: list["Series"]) -> None:
     from robots.buses.registry import open_chain
+    from robots.calibration.rehearsal import simulated_hands
     from teleop.teach.kinesthetic import KinestheticRecorder, joints_of
+    from teleop.teach.rehearsed import RehearsedRecorder
 
     joints = joints_of(robot, teaching.limp)
-    with connected(open_chain(robot, port)) as chain:
-        recorder = KinestheticRecorder(chain, robot, joints)
+    with connected(open_chain(robot, port)) as chain, contextlib.ExitStack() as stack:
+        recorder: KinestheticRecorder
+        if robot.emulated_kit:
+            recorder = RehearsedRecorder(chain, robot, joints, stack.enter_context(simulated_hands(robot, chain)))
+            print("Nobody can touch it, so simulated hands will hold it and bend its arms. Watch its window.")
+        else:
+            recorder = KinestheticRecorder(chain, robot, joints)
         _warn_of_going_limp(robot, teaching)
         try:
             with recorder.limp():
@@ -209,6 +218,15 @@ def _asked(prompt: str) -> str | None:
     with contextlib.suppress(EOFError):
         return input().strip()
     return None
+
+
+def _report_rehearsed(name: str, trials: list["Series"]) -> None:
+    import numpy as np
+
+    for number, trial in enumerate(trials, 1):
+        turned_deg = math.degrees(np.ptp(trial.angles_rad, axis=0).max())
+        print(f"Trial {number}: {trial.times_s[-1]:.1f} s, in which a joint turned by up to {turned_deg:.0f} deg.")
+    print(f"Nothing is saved as {name}: it was the simulated hands' movement, and not yours.")
 
 
 def _save(name: str, robot: "Robot", trials: list["Series"], *, key_poses: bool, overwrite: bool) -> None:
