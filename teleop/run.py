@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Literal
 
 from recordings.session.schema import SessionHeader
+from robots.user_files import legible
 from teleop.config import REAL_PACE
 from teleop.control.held_legs import why_legs_are_held
 from teleop.control.loop import Clock, InstantClock, Loop, WallClock
 from teleop.control.pipeline import Pipeline
 from teleop.control.plant import Plant
 from teleop.control.tick import Controls, Observer
-from teleop.records.codec import robot_record, settings_record
+from teleop.records.codec import prop_records, robot_record, settings_record
 from teleop.records.recorder import Recorder
+from teleop.records.views import View
 from teleop.ros.bridge import RosBridge, with_player
 from teleop.runtime.announcer import Announcer
 from teleop.runtime.awake import kept_awake
@@ -31,9 +33,11 @@ from teleop.scenario import Scenario
 from teleop.ui.projector import Projector
 from teleop.ui.terminal_keys import TerminalKeys
 from teleop.ui.video import VideoRecorder
+from teleop.ui.view_feed import ViewFeed
 from teleop.ui.window import Window
 
 FINISHING = "The session is over. Finishing the video, which Ctrl-C does not cut short."
+FINISHING_VIEWS = "The session is over. Finishing the pictures of its views, which Ctrl-C does not cut short."
 _SLOW_FINISH_S = 2.0
 _FINISH_CONNECTING_S = 1.0  # after a signal: enough for a robot that answers
 
@@ -51,6 +55,7 @@ class Outputs:
     say: Callable[[str], None] | None = None  # is told each notice as it appears
     video: Path | None = None
     record: Path | None = None
+    views: tuple[View, ...] = ()  # further cameras for that record
     overwrite: bool = False
     ros: Literal["loopback", "network"] | None = None
     compare: bool = False  # with a second twin, which has no balance
@@ -81,8 +86,10 @@ def run(
         opened = _OpenOutputs(stack, scenario, outputs, plant)
         if outputs.attended:  # so far a signal has interrupted, as there was nothing to put down or to keep
             opened.controls.append(until_files_are_closed.enter_context(stop_signals()))
-        if outputs.video and outputs.say:
-            slow_finish = threading.Timer(_SLOW_FINISH_S, outputs.say, [FINISHING])
+        if (outputs.video or outputs.views) and outputs.say:
+            slow_finish = threading.Timer(
+                _SLOW_FINISH_S, outputs.say, [FINISHING if outputs.video else FINISHING_VIEWS]
+            )
             stack.callback(slow_finish.start)
             until_files_are_closed.callback(slow_finish.cancel)
         with uninterrupted(at_most_s=_FINISH_CONNECTING_S) if outputs.attended else nullcontext():
@@ -104,6 +111,8 @@ def run(
                 held_legs=held_legs,
                 sources=len(sources),
                 copying=scenario.copying,
+                views={view.name: legible(str(view.camera)) for view in outputs.views},
+                props=prop_records(plant.twin.props) if plant.twin else (),
             )
             sources = opened.recorder.begin(header, sources)
         pipeline = Pipeline(robot, scenario.config, sources, measured, held_legs=held_legs)
@@ -143,13 +152,22 @@ class _OpenOutputs:
         self.speakers: list[Speaker] = []
         self.recorder: Recorder | None = None
         self._video: VideoRecorder | None = None
+        self._views = [ViewFeed(view, robot, rate_hz=scenario.config.rate_hz) for view in outputs.views]
         if outputs.attended:
             self.speakers.append(EpisodeNotice(recording=bool(outputs.record)))
         if outputs.say:
             self.observers.append(stack.enter_context(Announcer(outputs.say)))
         if outputs.record:
-            self.recorder = Recorder(robot, outputs.record, overwrite=outputs.overwrite, picture=outputs.picture)
+            self.recorder = Recorder(
+                robot,
+                outputs.record,
+                overwrite=outputs.overwrite,
+                picture=outputs.picture,
+                views={view.name: view.pictures for view in self._views},
+            )
             self.speakers.append(stack.enter_context(self.recorder))
+            for view in self._views:  # after the recorder, so that they finish before it does
+                self.speakers.insert(0, stack.enter_context(view))  # a stalled camera is the more urgent notice
         if outputs.ros:
             bridge = stack.enter_context(RosBridge(robot, network=outputs.ros == "network"))
             self.speakers.append(bridge)
@@ -184,4 +202,5 @@ class _OpenOutputs:
     def failures(self) -> list[str]:
         """Once the outputs are closed."""
         lines = [self.recorder and self.recorder.notice, self._video and self._video.failure]
+        lines += [view.failure for view in self._views]
         return [line for line in lines if line]

@@ -1,4 +1,4 @@
-"""A session's camera pictures as video at one constant rate."""
+"""One view's pictures as video at one constant rate."""
 
 import io
 from fractions import Fraction
@@ -8,7 +8,7 @@ import av
 import numpy as np
 from PIL import Image, ImageOps
 
-from recordings.lerobot.joints import SAME_TICK_S
+from recordings.lerobot.series import SAME_TICK_S
 from recordings.lerobot.stats import LEVELS
 from recordings.session.reader import Session
 from skeleton.body import Array
@@ -17,10 +17,12 @@ CODEC = "h264"
 PIXEL_FORMAT = "yuv420p"
 _SAMPLED_EVERY_PX = 8
 
+Size = tuple[int, int]  # width and height, in pixels
 
-def picture_size(session: Session) -> tuple[int, int] | None:
-    """Width and height, made even for the codec. None if the session has no pictures."""
-    for _, jpeg in session.pictures():
+
+def picture_size(session: Session, view: str) -> Size | None:
+    """Made even for the codec. None if the session has no such pictures."""
+    for _, jpeg in session.pictures(view):
         width, height = Image.open(io.BytesIO(jpeg)).size
         return width - width % 2, height - height % 2
     return None
@@ -29,16 +31,16 @@ def picture_size(session: Session) -> tuple[int, int] | None:
 class Film:
     """Goes once through a session's pictures, so its episodes must be written in order."""
 
-    def __init__(self, session: Session, size: tuple[int, int], fps: int) -> None:
+    def __init__(self, session: Session, view: str, size: Size, fps: int) -> None:
         self._size = size
         self._fps = fps
-        self._pictures = session.pictures()
+        self._pictures = session.pictures(view)
         _, self._shown_jpeg = next(self._pictures)
         self._coming = next(self._pictures, None)
-        self.level_counts = np.zeros((3, LEVELS))  # of each colour, in a sample of the pixels written
 
-    def write(self, times_s: Array, path: Path) -> None:
-        """A frame for each time, with the last picture taken by then."""
+    def write(self, times_s: Array, path: Path) -> Array:
+        """A frame for each time, with the last picture taken by then. Returns a histogram (colours, levels) of them."""
+        level_counts = np.zeros((3, LEVELS))
         with av.open(str(path.absolute()), "w", format="mp4") as container:
             # Training reads frames at random, so every second one is a key frame.
             stream = container.add_stream("libx264", self._fps, {"preset": "veryfast", "crf": "23", "g": "2"})
@@ -47,12 +49,13 @@ class Film:
             for number, time_s in enumerate(times_s):
                 rgb = np.asarray(self._at(time_s))
                 sample = rgb[::_SAMPLED_EVERY_PX, ::_SAMPLED_EVERY_PX].reshape(-1, 3).T
-                self.level_counts += [np.bincount(colour, minlength=LEVELS) for colour in sample]
+                level_counts += [np.bincount(colour, minlength=LEVELS) for colour in sample]
                 frame = av.VideoFrame.from_ndarray(rgb, format="rgb24")
                 frame.pts = number
                 frame.time_base = Fraction(1, self._fps)
                 container.mux(stream.encode(frame))
             container.mux(stream.encode(None))
+        return level_counts
 
     def _at(self, time_s: float) -> Image.Image:
         while self._coming:

@@ -24,10 +24,12 @@ from recordings.session.schema import (
     PICTURE_TOPIC,
     PIXELS_TOPIC,
     READABLE_VERSIONS,
+    SENSOR_VIEW,
     STEP_TOPIC,
     JointPixels,
     SessionHeader,
     Step,
+    picture_topic,
 )
 from skeleton.body import Frame
 from skeleton.sensors.picture import Picture
@@ -73,14 +75,20 @@ class Session:
                 if record.clip_s >= start_s - SAME_TIME_S:
                     yield record.frame(as_clip=True)
 
-    def pictures(self) -> Iterator[tuple[float, bytes]]:
-        """The camera's JPEG pictures, each with its time since the session began."""
-        if not self.has_pictures:
+    def pictures(self, view: str = SENSOR_VIEW) -> Iterator[tuple[float, bytes]]:
+        """A camera's JPEG pictures, each with its time since the session began."""
+        return ((time_s, _jpeg_in(message)) for time_s, message in self._timed_messages(picture_topic(view)))
+
+    def picture_times_s(self, view: str) -> list[float]:
+        return [time_s for time_s, _ in self._timed_messages(picture_topic(view))]
+
+    def _timed_messages(self, topic: str) -> Iterator[tuple[float, Message]]:
+        if topic not in self._channels:
             return
         start_ns = next(self._messages(0, STEP_TOPIC)).log_time
         for chunk in range(len(self._chunks)):
-            for message in self._messages(chunk, PICTURE_TOPIC):
-                yield (message.log_time - start_ns) / 1e9, _jpeg_in(message)
+            for message in self._messages(chunk, topic):
+                yield (message.log_time - start_ns) / 1e9, message
 
     def clip_pictures(self, start_s: float = 0.0) -> Iterator[tuple[float, bytes, JointPixels]]:
         """From a little before `start_s`: the clip's time of the newest frame then, the JPEG, and its skeletons."""

@@ -7,16 +7,28 @@ import numpy as np
 
 from skeleton.body import UNSEEN_HANDS, Body, Direction, Frame, HandPoses, Joint
 
-VERSION = 2
-READABLE_VERSIONS = ("1", "2")  # every field that version 2 added has a default
+VERSION = 3
+READABLE_VERSIONS = ("1", "2", "3")  # every field that a later version added has a default
 METADATA = "teleop.session"
 STEP_TOPIC = "/teleop/step"
 PICTURE_TOPIC = "/camera/image/compressed"
 PIXELS_TOPIC = "/camera/joint_pixels"
+SENSOR_VIEW = "camera"  # the name of the sensor's pictures, among the views
+MOST_VIEW_FPS = 30
+STALE_PICTURE_S = 0.5  # a view whose newest picture is older has stalled; a webcam in dim light gives 5 a second
 
 Numbers = list[float | None]
 _EACH_JOINT = msgspec.Meta(min_length=len(Joint), max_length=len(Joint))
 JointPixels = dict[int, Annotated[list[tuple[float | None, float | None]], _EACH_JOINT]]  # by person id
+
+
+def picture_topic(view: str) -> str:
+    return PICTURE_TOPIC if view == SENSOR_VIEW else f"/views/{view}/image/compressed"
+
+
+def view_fps(rate_hz: float) -> int:
+    """The frames of a drawn view, and of an export, fall at whole multiples of 1 / this from the session's start."""
+    return round(min(rate_hz, MOST_VIEW_FPS))
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -42,6 +54,14 @@ class Copying(Record, frozen=True):
     lookahead_s: float = 0.0
 
 
+class PropRecord(Record, frozen=True):
+    """A box in the twin's world that can be moved."""
+
+    name: str
+    half_size_m: tuple[float, float, float]
+    loose: bool  # if not, it lies flat, and only a reset moves it
+
+
 class SessionHeader(Record, frozen=True):
     title: str = ""
     robot: RobotRecord | None = None  # None in a file of skeletons alone
@@ -51,6 +71,8 @@ class SessionHeader(Record, frozen=True):
     held_legs: str = ""
     sources: int = 0
     copying: Copying | None = None
+    views: dict[str, str] = {}  # what each one's camera was, by its name
+    props: tuple[PropRecord, ...] = ()
 
 
 class BodyRecord(Record, frozen=True):
@@ -157,6 +179,7 @@ class Outcome(Record, frozen=True):
     margin_m: float | None = None
     fallen: bool = False
     notices: tuple[str, ...] = ()
+    prop_poses: list[list[float]] = []  # of the header's props at the tick's end: x, y, z in metres, then w, x, y, z
 
 
 class Totals(Record, frozen=True):

@@ -24,6 +24,7 @@ from recordings.session.schema import (
 from skeleton.body import Frame
 
 CHUNK_S = 0.5
+_MOST_CHUNK_BYTES = 16 << 20  # reached only by views that are still being drawn after the last tick
 _ACROSS_A_CUT_S = 1 / 30
 _MOST_PEOPLE = 64  # that are listed; the frames keep everyone
 
@@ -35,7 +36,7 @@ class SessionWriter:
         """`topics` gives the message type of each."""
         self._file = file
         self._start_ns = start_ns
-        writer = Writer(file, chunk_size=1 << 30)  # chunks end by time alone
+        writer = Writer(file, chunk_size=_MOST_CHUNK_BYTES)
         writer.start(profile="ros2", library="kinect-teleop")
         writer.add_metadata(METADATA, {"version": str(VERSION), "header": to_json(header)})
         topics = {STEP_TOPIC: "std_msgs/msg/String", **topics}

@@ -8,12 +8,14 @@ from dataclasses import replace
 import typer
 
 from balance.report import WalkState
+from recordings.session.episodes import Episodes
 from robots.description.robot import Robot
 from teleop.cli.closed_output import print_unless_closed
 from teleop.control.plant import Plant
 from teleop.control.tick import Controls, Observer
 from teleop.evaluation.score import LATE_S, Falls, Score
 from teleop.run import Outputs, run
+from teleop.runtime.notices import EpisodeNotice
 from teleop.scenario import Scenario
 from teleop.ui.window import screen_available
 
@@ -30,11 +32,13 @@ def run_and_report(
         print("There is no screen, so this runs headless. Ctrl-C stops it.", file=sys.stderr)
         outputs = replace(outputs, window=False)
     outputs = replace(outputs, say=lambda notice: print(notice, file=sys.stderr))
+    plant = _furnished_as_recorded(plant, scenario)
     score = Score(scenario.robot)
-    failures = run(scenario, plant, outputs, controls=controls, observers=[score, *observers])
+    marks = EpisodeNotice(recording=bool(outputs.record))
+    failures = run(scenario, plant, outputs, controls=controls, observers=[score, marks, *observers])
     if any(failure.startswith(f"{outputs.record}:") for failure in failures):
         outputs = replace(outputs, record=None)
-    print_unless_closed(_summary(score, scenario.robot, plant, outputs))
+    print_unless_closed(_summary(score, scenario.robot, plant, outputs, marks.episodes))
     for failure in failures:
         print(f"Error: {failure}", file=sys.stderr)
     if score.trouble:
@@ -43,7 +47,14 @@ def run_and_report(
         raise typer.Exit(1)
 
 
-def _summary(score: Score, robot: Robot, plant: Plant, outputs: Outputs) -> str:
+def _furnished_as_recorded(plant: Plant, scenario: Scenario) -> Plant:
+    """A session whose twin had a table and objects runs again with them, with or without --cube."""
+    if not (scenario.rerun and scenario.rerun.had_props and plant.twin) or plant.twin.props:
+        return plant
+    return Plant.simulated(scenario.robot, rate_hz=scenario.config.rate_hz, start_steps=scenario.start_steps, cube=True)
+
+
+def _summary(score: Score, robot: Robot, plant: Plant, outputs: Outputs, episodes: Episodes | None) -> str:
     rows = {"ticks": str(score.ticks), "late ticks": f"{score.late_ticks} (woke over {LATE_S * 1000:g} ms late)"}
     if score.pose_error_deg is not None:
         parts = {"arms": score.arm_error_deg, "legs": score.leg_error_deg}
@@ -60,6 +71,11 @@ def _summary(score: Score, robot: Robot, plant: Plant, outputs: Outputs) -> str:
         rows["drift from that"] = f"up to {score.drift_m * 1000:.0f} mm and {score.turn_deg:.0f} deg"
     if outputs.record:
         rows["recorded to"] = str(outputs.record)
+        if outputs.views:
+            rows["views"] = ", ".join(f"{view.name} ({view.camera})" for view in outputs.views)
+        if episodes and episodes.marked:
+            unended = "" if episodes.started_s is None else ", and one that runs to the session's end"
+            rows["episodes"] = f"{len(episodes.spans_s)} kept{unended}"
     where = f"{plant.name}, as commanded" if plant.is_real else plant.name
     lines = [f"  {name + ':':25}{value}" for name, value in rows.items()]
     return "\n".join([f"{robot.name} on {where}", *lines])

@@ -5,6 +5,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 import msgspec
+import mujoco
 import numpy as np
 
 from balance.reference import Reference, WalkVelocity
@@ -15,6 +16,7 @@ from recordings.session.schema import (
     Numbers,
     Outcome,
     ProposalRecord,
+    PropRecord,
     RobotRecord,
     SessionHeader,
     Step,
@@ -24,6 +26,7 @@ from robots.calibration.store import read_calibration
 from robots.description.load import MODELS
 from robots.description.robot import Array, Robot
 from robots.twin.physics import TwinState
+from robots.twin.props import Prop
 from robots.user_files import legible
 from teleop.config import FARTHEST_M, HIGHEST_RATE_HZ, LOWEST_RATE_HZ, SLOWEST_PACE, Config
 from teleop.control.margin import margin_m
@@ -31,6 +34,7 @@ from teleop.control.tick import Inputs, Proposal, Tick
 from teleop.records.request_codec import recorded_request, stored_request
 
 _SETTINGS = ("rate_hz", "balance", "caution", "area_m", "pace")  # the rest are stored under `copying`
+_POSE_DECIMALS = 6  # a micrometre
 _REFERENCE_FIELDS = {field.name for field in fields(Reference)}
 
 
@@ -58,6 +62,18 @@ def _gripper_ranges_rad(robot: Robot) -> dict[str, tuple[float, float]]:
         name = robot.joint_names[gripper.joint]
         ranges_rad[name] = (lower_rad, upper_rad) if opens_upward else (upper_rad, lower_rad)
     return ranges_rad
+
+
+def prop_records(props: Sequence[Prop]) -> tuple[PropRecord, ...]:
+    return tuple(PropRecord(prop.name, tuple(prop.half_size_m), prop.loose) for prop in props if prop.movable)
+
+
+def _prop_pose(prop: Prop) -> list[float]:
+    quaternion = np.empty(4)
+    mujoco.mju_mat2Quat(quaternion, prop.axes.ravel())
+    if quaternion[0] < 0:  # the same turn, and a policy should meet only one spelling of it
+        quaternion *= -1
+    return [round(float(number), _POSE_DECIMALS) for number in (*prop.centre_m, *quaternion)]
 
 
 def settings_record(config: Config) -> dict[str, Any]:
@@ -113,6 +129,7 @@ def outcome_record(robot: Robot, tick: Tick, twin: TwinState | None) -> Outcome:
         margin_m=margin_m(tick, twin),
         fallen=bool(twin and twin.fallen),
         notices=tuple(map(legible, tick.notices)),
+        prop_poses=[_prop_pose(prop) for prop in twin.props if prop.movable] if twin else [],
     )
 
 

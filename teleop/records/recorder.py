@@ -1,32 +1,37 @@
 """Records a session from another process, so that no disk can delay or stop the robot."""
 
 import errno
-import io
-import itertools
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 import msgspec
 
 from recordings.clip import RecordingError
 from recordings.session.reader import Session
-from recordings.session.schema import PICTURE_TOPIC, PIXELS_TOPIC, SessionHeader
+from recordings.session.schema import PICTURE_TOPIC, PIXELS_TOPIC, SENSOR_VIEW, SessionHeader, picture_topic
 from robots.description.robot import Robot
 from skeleton.sensors.picture import Picture
 from teleop.control.tick import Inputs, Proposal, Source, Tick
 from teleop.errors import OutputError
 from teleop.records.destinations import Destinations
 from teleop.records.output_kinds import SESSION
+from teleop.records.view_pictures import ViewInbox, ViewPicture, jpeg_of
+from teleop.runtime.channel import Channel
 from teleop.runtime.picture import PictureHandle
 from teleop.runtime.worker import ParentLink, Worker, WorkerError
 
+if TYPE_CHECKING:
+    from recordings.session.writer import SessionWriter
+
 _BACKLOG_BYTES = 32 << 20  # over a minute of ticks
 _SLOW_DISK_S = 30.0
-_JPEG_QUALITY = 80
+_POLL_S = 0.01
+
+ViewChannels = Mapping[str, Channel[ViewPicture]]  # by the view's name
 
 
 class _TappedSource:
@@ -47,10 +52,20 @@ class Recorder:
     The file is written in place, not aside and then renamed: a session that is cut off must still replay.
     """
 
-    def __init__(self, robot: Robot, path: Path, *, overwrite: bool, picture: PictureHandle | None = None) -> None:
+    def __init__(
+        self,
+        robot: Robot,
+        path: Path,
+        *,
+        overwrite: bool,
+        picture: PictureHandle | None = None,
+        views: ViewChannels | None = None,
+    ) -> None:
+        """Whatever feeds the `views` must finish before this is left."""
+        self._views = views or {}
         self._path = path
         self._overwrite = overwrite
-        work = partial(_record, robot=robot, path=path, overwrite=overwrite, camera=picture)
+        work = partial(_record, robot=robot, path=path, overwrite=overwrite, camera=picture, views=self._views)
         self._worker = Worker(work, patience_s=_SLOW_DISK_S, capacity_bytes=_BACKLOG_BYTES)
         self._tapped: list[_TappedSource] = []
         self._lost = False
@@ -76,8 +91,11 @@ class Recorder:
     def observe(self, tick: Tick) -> None:
         self._worker.replies()
         self._lost = self._worker.ended
-        if not self._lost:
-            self._worker.put((tick, [source.last for source in self._tapped]))
+        if self._lost:
+            for channel in self._views.values():
+                channel.close()
+        else:
+            self._worker.put((tick, [source.last for source in self._tapped], time.perf_counter()))
 
     @property
     def notice(self) -> str:
@@ -90,7 +108,9 @@ class Recorder:
         return ""
 
 
-def _record(parent: ParentLink, *, robot: Robot, path: Path, overwrite: bool, camera: PictureHandle | None) -> None:
+def _record(
+    parent: ParentLink, *, robot: Robot, path: Path, overwrite: bool, camera: PictureHandle | None, views: ViewChannels
+) -> None:
     from recordings.session.writer import SessionWriter
     from teleop.records.codec import inputs_record, outcome_record
     from teleop.records.ros_messages import TOPICS, TickMessages
@@ -106,22 +126,51 @@ def _record(parent: ParentLink, *, robot: Robot, path: Path, overwrite: bool, ca
     if camera:
         topics[PICTURE_TOPIC] = "sensor_msgs/msg/CompressedImage"
         topics[PIXELS_TOPIC] = "std_msgs/msg/String"
+    topics |= dict.fromkeys(map(picture_topic, views), "sensor_msgs/msg/CompressedImage")
+    inboxes = {name: ViewInbox(channel) for name, channel in views.items()}
     with _session_file(path, overwrite=overwrite) as file:
         writer = SessionWriter(file, header, topics, start_ns=start_ns)
         writer.add(0.0, [messages.description()])
         stored = None
-        for tick, proposals in itertools.chain([first], received):
+        for message in _polled(first, parent):
+            if message is None:
+                _add_views(writer, inboxes)
+                continue
+            tick, proposals, clock_s = message
+            for inbox in inboxes.values():
+                inbox.note_tick(session_s=tick.time_s, clock_s=clock_s)
             time_ns = writer.time_ns(tick.time_s)
             writer.add(tick.time_s, messages.of(tick, time_ns))
             picture = camera.latest() if camera else None
             if picture and picture is not stored:
                 stored = picture
-                writer.add(tick.time_s, [(PICTURE_TOPIC, _compressed(picture, time_ns))])
+                writer.add(tick.time_s, [(PICTURE_TOPIC, _compressed(jpeg_of(picture.rgb), SENSOR_VIEW, time_ns))])
                 writer.add(tick.time_s, [(PIXELS_TOPIC, _joint_pixels(picture))])
             inputs = inputs_record(tick.inputs, proposals)
             outcome = outcome_record(robot, tick, tick.twin)
             writer.add_step(tick.index, tick.time_s, tick.inputs.frames, inputs, outcome)
+            _add_views(writer, inboxes)
+        _add_views(writer, inboxes)
         writer.finish()
+
+
+def _polled(first: Any, parent: ParentLink) -> Iterator[Any]:
+    """Every message, with None whenever there is none: a view may still be drawing after the last tick."""
+    yield first
+    while True:
+        was_open = parent.open
+        message = parent.take()
+        if message is None:
+            if not was_open:
+                return
+            time.sleep(_POLL_S)
+        yield message
+
+
+def _add_views(writer: "SessionWriter", inboxes: Mapping[str, ViewInbox]) -> None:
+    for name, inbox in inboxes.items():
+        for time_s, jpeg in inbox.due():
+            writer.add(time_s, [(picture_topic(name), _compressed(jpeg, name, writer.time_ns(time_s)))])
 
 
 @contextmanager
@@ -153,13 +202,10 @@ def _joint_pixels(picture: Picture) -> Any:
     return message("std_msgs/msg/String", data=msgspec.json.encode(pixels).decode())
 
 
-def _compressed(picture: Picture, time_ns: int) -> Any:
+def _compressed(jpeg: bytes, view: str, time_ns: int) -> Any:
     import numpy as np
-    from PIL import Image
 
     from recordings.session.ros_types import header, message
 
-    jpeg = io.BytesIO()
-    Image.fromarray(picture.rgb).save(jpeg, "JPEG", quality=_JPEG_QUALITY)
-    data = np.frombuffer(jpeg.getvalue(), np.uint8)
-    return message("sensor_msgs/msg/CompressedImage", header=header(time_ns, "camera"), format="jpeg", data=data)
+    data = np.frombuffer(jpeg, np.uint8)
+    return message("sensor_msgs/msg/CompressedImage", header=header(time_ns, view), format="jpeg", data=data)

@@ -95,6 +95,7 @@ class SessionFeed:
         header = clip.session.header
         self.start_steps = np.array(header.start_steps, np.int64)
         self.held_legs = header.held_legs
+        self.had_props = bool(header.props)
         recorded_sources = header.sources - 1 if header.copying else header.sources  # one that copied is run afresh
         self.proposals = [Proposal()] * recorded_sources
         self._clip = clip

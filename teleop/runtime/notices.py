@@ -38,12 +38,12 @@ class EpisodeNotice:
     """Says what an episode key did: for a few seconds, or for as long as an episode is under way."""
 
     def __init__(self, *, recording: bool) -> None:
-        self._episodes = Episodes() if recording else None
+        self.episodes = Episodes() if recording else None
         self._said_s = 0.0
         self.notice = ""
 
     def observe(self, tick: Tick) -> None:
-        episodes = self._episodes
+        episodes = self.episodes
         for request in tick.inputs.requests:
             if isinstance(request, MarkEpisode):
                 self._said_s = tick.time_s

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from robots.description.robot import Robot, Steps
     from teleop.control.plant import Plant
     from teleop.records.output_kinds import OutputKind
+    from teleop.records.views import View
     from teleop.run import Outputs
 
 _PANEL = "Recording and ROS"
@@ -31,13 +32,24 @@ class SessionOptions:
     video: Annotated[
         Path | None, typer.Option(metavar="OUT.mp4", parser=file_to_write, help="Film the window, as .mp4 or .gif.")
     ] = None
-    cube: Annotated[bool, typer.Option("--cube", help="Give a twin that has a gripper a cube to pick up.")] = False
+    cube: Annotated[
+        bool, typer.Option("--cube", help="Give a twin that has a gripper a cube to pick up, and a mat.")
+    ] = False
     record: Annotated[
         Path | None,
         typer.Option(
             metavar="OUT.mcap",
             parser=file_to_write,
             help="Record the session, to replay, plot or export.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
+    view: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=CAMERA",
+            help="Record a camera too: a webcam's number, a video file, or a drawing of the twin, as twin:front, "
+            "twin:side or twin:top. Repeat it for more.",
             rich_help_panel=_PANEL,
         ),
     ] = None
@@ -84,17 +96,20 @@ class SessionOptions:
         from teleop.records.destinations import Destinations
         from teleop.records.input_files import robot_files
         from teleop.records.output_kinds import SAVED
+        from teleop.records.views import VideoFile
         from teleop.run import Outputs
 
         if self.compare and self.port is not None:
             raise InputError("--compare shows two simulated twins, and drives no real robot. Leave out --port.")
         if self.compare and not robot.soles:
             raise InputError(f"--compare is for a robot that stands, and {robot.name} cannot fall. Leave it out.")
+        views = self._views()
+        videos = [view.camera.path for view in views if isinstance(view.camera, VideoFile)]
         files = self.files()
         if saves:
             files.append((saves, SAVED))
         if files:
-            destinations = Destinations([*robot_files(robot), *reads], overwrite=self.overwrite)
+            destinations = Destinations([*robot_files(robot), *reads, *videos], overwrite=self.overwrite)
             for path, kind in files:
                 destinations.claim(path, kind)
         return Outputs(
@@ -102,10 +117,25 @@ class SessionOptions:
             video=self.video,
             title=legible(title),
             record=self.record,
+            views=views,
             overwrite=self.overwrite,
             ros=self._ros_reach(),
             compare=self.compare,
         )
+
+    def _views(self) -> tuple["View", ...]:
+        from teleop.records.views import Drawn, parse_views
+
+        views = parse_views(self.view or ())
+        if views and not self.record:
+            raise InputError("--view puts a camera's pictures in a session's file. Add --record OUT.mcap.")
+        for view in views:
+            if isinstance(view.camera, Drawn) and self.port is not None:
+                raise InputError(
+                    f"--view {view.name}: with --port there is no twin to draw. Name a webcam that sees the robot, "
+                    f"as in --view {view.name}=1."
+                )
+        return views
 
     def _ros_reach(self) -> Literal["loopback", "network"] | None:
         if self.ros_network:

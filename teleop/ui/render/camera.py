@@ -75,6 +75,16 @@ class Camera:
         self.px_per_m = orbit.zoom * min(upright_px_per_m, across_px_per_m)
         self.floor_radius_m = min(floor_radius_px, _FLOOR_RADIUS_OF_WIDTH * rect.width) / self.px_per_m
 
+    @classmethod
+    def framing(cls, orbit: Orbit, rect: pygame.Rect, points_m: Array) -> "Camera":
+        """One that shows all these points, as large as `rect` allows."""
+        camera = cls(orbit, rect, np.zeros(3), height_m=1, radius_m=1)
+        seen_m = points_m @ camera.axes
+        camera.foot_m = camera.axes @ (seen_m.min(axis=0) + seen_m.max(axis=0)) / 2
+        camera.foot_px = np.array([*rect.center, 0])
+        camera.px_per_m = float((rect.size / np.ptp(seen_m[:, :2], axis=0)).min())
+        return camera
+
     def project(self, points_m: Array) -> Array:
         """(..., 3): x and y on the screen, and nearness to the viewer, all in pixels."""
         return np.asarray((points_m - self.foot_m) @ (self.axes * self.px_per_m) + self.foot_px)

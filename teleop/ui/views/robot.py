@@ -1,5 +1,6 @@
 """Any robot in 3D, framed on its floor or table."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,9 @@ _SAMPLED_POSES = 200
 _LOW_QUANTILE = 0.3  # poses that reach farther back, right or down than this are rare in use
 _SWAY_SHARE = 0.12  # of the view's radius: how far the robot may sway before the view follows
 _MOST_BEHIND_SHARE = 0.25
+_TABLE_MARGIN_SHARE = 0.04  # of the picture's height
+_ALOFT_SHARE = 0.7  # of the table's length and width
+_BOX_CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)))
 
 
 class _Cylinder(NamedTuple):
@@ -70,6 +74,26 @@ class RobotView:
             tools_m = self._solids.kinematics.data.site_xpos[tool_sites]
             draw_table(pen, camera, table, mats=[prop for prop in props if not prop.solid], solids=solids)
             draw_plumb_lines(pen, camera, table, tools_m)
+        self._draw_meshes(pen, camera, loose)
+
+    def table_camera(self, orbit: Orbit, rect: pygame.Rect, table: Prop) -> Camera:
+        """One that shows the whole table, and over the middle of it the air up to where the stand has the tools."""
+        self._solids.posed(self._robot.stand_qpos)
+        tools_m = self._solids.kinematics.data.site_xpos[[hand.site for hand in self._robot.hands]]
+        corners_m = table.centre_m + _BOX_CORNERS * table.half_size_m
+        aloft_m = np.append(table.centre_m[:2], tools_m[:, 2].max()) + _BOX_CORNERS * table.half_size_m * _ALOFT_SHARE
+        margin_px = _TABLE_MARGIN_SHARE * rect.height
+        return Camera.framing(orbit, rect.inflate(-2 * margin_px, -2 * margin_px), np.vstack([corners_m, aloft_m]))
+
+    def draw_at_table(self, pen: Pen, camera: Camera, qpos: Array, props: tuple[Prop, ...]) -> None:
+        """Only what a real camera would see. The first of `props` is the table."""
+        loose = [prop for prop in props if prop.loose]
+        solids = with_props(self._solids.posed(qpos), loose)
+        draw_table(pen, camera, props[0], mats=[prop for prop in props if not prop.solid], solids=solids)
+        self._draw_meshes(pen, camera, loose)
+
+    def _draw_meshes(self, pen: Pen, camera: Camera, loose: list[Prop]) -> None:
+        """The robot as last posed."""
         draw_meshes(pen, camera, [*self._meshes.posed(self._solids.kinematics), *map(self._meshes.of_prop, loose)])
 
     def _followed_foot_m(self, solids: Solids, follower: Lag, time_s: float) -> Array:

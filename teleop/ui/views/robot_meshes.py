@@ -14,6 +14,7 @@ from teleop.ui.views.robot_solids import RobotSolids, body_colours
 
 _TOLERANCE_SHARE = 1.4e-3  # of the robot's size: about half a pixel
 _EDGE_TOLERANCES = 3  # the radius of a plain shape's edges, which catch the light
+_MOST_EDGE_SHARE = 0.2  # of a prop's half size, or a large robot's small cube would be a ball
 _SIDE_TINT = 0.45  # of a maker's colour, so that left and right are still told apart
 _ON_AXIS = np.zeros((1, 2))
 
@@ -36,7 +37,7 @@ class RobotMeshes:
         return [mesh.placed(kinematics.body_axes[body], origins_m[body]) for body, mesh in self._local]
 
     def of_prop(self, prop: Prop) -> Mesh:
-        edge_m = _EDGE_TOLERANCES * self._tolerance_m
+        edge_m = min(_EDGE_TOLERANCES * self._tolerance_m, _MOST_EDGE_SHARE * prop.half_size_m.min())
         faces = rounded_box(prop.half_size_m, radius_m=edge_m, tolerance_m=self._tolerance_m)
         return Mesh.of_faces(*faces, theme.OBJECT).placed(prop.axes, prop.centre_m)
 

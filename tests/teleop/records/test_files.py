@@ -83,7 +83,7 @@ def test_damage_in_the_middle_costs_only_its_half_second(live_session, tmp_path)
     assert "damaged" in clip.all_problems()[0]
 
 
-@pytest.mark.parametrize("metadata, cause", [({}, "not a teleop session"), ({"version": "3"}, "Update kinect-teleop")])
+@pytest.mark.parametrize("metadata, cause", [({}, "not a teleop session"), ({"version": "4"}, "Update kinect-teleop")])
 def test_another_programs_or_a_later_file_is_refused(tmp_path, metadata, cause):
     writer = Writer(str(tmp_path / "other.mcap"))
     writer.start()
