@@ -61,6 +61,7 @@ _KINDS = (
     _Kind(_TEXT + rb"<.{0,2000}?<mvnx", "an Xsens MVNX file", "Export BVH or C3D from MVN"),
     _Kind(_TEXT + rb"<[?A-Za-z]", "XML", _AS_TABLE),
     _Kind(rb".{0,2000}?(?m:^:(?:FULLY-SPECIFIED|bonedata))", "an Acclaim ASF or AMC file", "Use the take's C3D or BVH"),
+    _Kind(_TEXT + rb"t_s,[^,\n]+_deg,", "a robot's joint angles from `teleop retarget`", "Name the person's recording"),
     _Kind(rb".{0,2000}?(?m:^endheader)", "an OpenSim table of angles or forces", "Use the trial's .trc file"),
 )
 _PLAY_BACK = "Play it in Kinect Studio, which stands in for the sensor, and run `teleop live --record`"

@@ -44,9 +44,9 @@ _TABLES = "recordings.formats.tables"  # takes whatever is left, and every layou
 def open_clip(
     path: Path | str,
     *,
-    format: str | None = None,
+    format: Path | str | None = None,
     fps: float | None = None,
-    model_dir: Path | None = None,
+    model_dir: Path | str | None = None,
     on_progress: OnProgress = ignore_progress,
     heavy_model: bool = False,
 ) -> Clip:
@@ -58,6 +58,8 @@ def open_clip(
     `heavy_model` tracks a video with the slower pose model, which is truer in depth.
     """
     path = Path(path)
+    format = None if format is None else str(format)
+    model_dir = None if model_dir is None else Path(model_dir)
     if fps is not None and not SLOWEST_FPS <= fps <= FASTEST_FPS:
         raise RecordingError(f"{path}: cannot play at {fps:g} fps. Give --fps from {SLOWEST_FPS} to {FASTEST_FPS}.")
     if format is not None and not is_layout_file(format):

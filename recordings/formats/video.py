@@ -22,7 +22,7 @@ _WMV = b"\x30\x26\xb2\x75"
 _MPEG = b"\0\0\x01\xba"
 _ASSUMPTIONS = (
     "The joints are BlazePose's estimates from flat pictures; depth is weak.",
-    "Distances take everybody to be 1.7 m tall, and the camera to stand still and to see 60° across.",
+    "Distances take everybody to be 1.7 m tall, and the camera to stand still and to see 60° along its longer side.",
     "The video is taken not to be mirrored.",
 )
 

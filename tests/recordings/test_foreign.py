@@ -48,6 +48,7 @@ FILES = {
     "gzip.*Unpack": gzip.compress(CSV.encode()),
     "an image": written(lambda file: Image.new("RGB", (8, 8)).save(file, "png")),
     "image.*video": written(lambda file: Image.new("RGB", (8, 8)).save(file, "jpeg")),
+    "robot's joint angles": "t_s,l_knee_deg,r_knee_deg\n0.0,57.2,57.2\n0.02,56.1,57.2\n",
     "UTF-16": CSV.encode("utf-16"),
     "git lfs pull": "version https://git-lfs.github.com/spec/v1\noid sha256:12ab\nsize 12345\n",
     "web page": "\n<!DOCTYPE html>\n<html></html>",
@@ -72,3 +73,8 @@ def test_a_deeply_nested_layout_is_refused_by_name(saved):
     layout = saved("version = " + "[" * 5000 + "]" * 5000, "deep.toml")
     with pytest.raises(RecordingError, match=r"deep\.toml: is nested too deeply"):
         open_clip(saved(CSV), format=str(layout))
+
+
+def test_a_layout_file_may_be_given_as_a_path(saved):
+    with pytest.raises(RecordingError, match=r"Lab\.toml: is not a layout file"):
+        open_clip(saved(CSV), format=saved("version = 7", "Lab.toml"))

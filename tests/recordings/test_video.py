@@ -76,7 +76,7 @@ def test_an_unusable_video_is_refused_with_its_cause(tmp_path):
     with pytest.raises(RecordingError, match=r"cut\.mp4: holds no video"):
         open_clip(tmp_path / "cut.mp4", model_dir=model_dir())
     with pytest.raises(RecordingError, match=r"pose_squats\.mp4: .*--model needs"):
-        open_clip(shared(VIDEO), model_dir=tmp_path)
+        open_clip(shared(VIDEO), model_dir=str(tmp_path))
 
 
 def test_a_video_opens_in_silence_and_tells_a_callback_of_every_picture(tmp_path, capfd, monkeypatch):

@@ -15,7 +15,7 @@ def demo(
     speed: o.Speed = 1.0,
     loop: o.Loop = False,
 ) -> None:
-    """Watch the twin wave, reach, squat, lean and stand on one leg, and with --walk walk. Needs no hardware."""
+    """Watch a simulated robot wave, reach, squat, lean and stand on one leg. --walk adds a walk. Needs no hardware."""
     from teleop.cli.replaying import replay_clip
 
     replay_clip(

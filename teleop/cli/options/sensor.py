@@ -57,6 +57,11 @@ class SensorFlags:
     ] = None
 
     def options(self) -> SensorOptions:
+        if self.sensor and self.sensor.lower() not in SENSOR_NAMES:
+            raise InputError(
+                f"--sensor {self.sensor}: there is no such sensor. Choose one of {', '.join(SENSOR_NAMES)}. "
+                "To copy a video or another recording, use `teleop replay`."
+            )
         # Whoever gives an address means the network, not the laptop's own camera.
         implied = "net" if self.address != DEFAULT_ADDRESS else None
         return SensorOptions(

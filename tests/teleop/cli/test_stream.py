@@ -36,3 +36,8 @@ def test_contradictory_options_are_refused(tmp_path):
         stream(SensorFlags(sensor="NET"))
     with pytest.raises(InputError, match="not both"):
         stream(SensorFlags(sensor="webcam"), tmp_path / "clip.csv")
+
+
+def test_a_video_given_as_the_sensor_is_bad_input_and_is_sent_to_replay():
+    with pytest.raises(InputError, match=r"--sensor lesson\.mp4: .*webcam.*teleop replay"):
+        stream(SensorFlags(sensor="lesson.mp4"))
