@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from skeleton.body import Array, Body, Frame
-from skeleton.operator import OperatorLock
+from skeleton.sensors.attention import Attention
 from skeleton.sensors.errors import UnpluggedError
 from skeleton.sensors.kinect_joints import KINECT1
 from skeleton.sensors.options import SensorOptions
@@ -90,7 +90,7 @@ class Kinect1:
         self._nui = _runtime_with_device()
         self._stream = c_void_p()
         self._raw = np.zeros((), _SKELETON_FRAME)
-        self._lock = OperatorLock()
+        self._attention = Attention()
         self._people: list[tuple[Body, Array]] = []
         _check(self._nui.NuiInitialize(_USES_DEPTH_AND_PLAYER | _USES_COLOUR | _USES_SKELETON))
         tracking = _WE_CHOOSE_WHO_IS_TRACKED | (_SEATED if seated else 0)
@@ -118,8 +118,11 @@ class Kinect1:
             self._people.append((body, points))
         frame = Frame(time_s, tuple(body for body, _ in self._people))
         present = skeletons[skeletons["state"] > _NOBODY]
-        self._choose_who_is_tracked(self._lock.choose(frame), present)
+        self._choose_who_is_tracked(self._attention.operator_in(frame), present)
         return frame
+
+    def follow(self, person_id: int | None) -> None:
+        self._attention.named_id = person_id
 
     def picture(self) -> Picture | None:
         image = POINTER(_ImageFrame)()

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skeleton.body import Array, Body, Frame
-from skeleton.operator import OperatorLock
+from skeleton.sensors.attention import Attention
 from skeleton.sensors.errors import UnpluggedError
 from skeleton.sensors.kinect2_com import declarations
 from skeleton.sensors.kinect_joints import KINECT2
@@ -43,7 +43,7 @@ class Kinect2:
         except self._com.COMError:
             self.close()
             raise UnpluggedError("kinect2: it did not open. Check that the KinectMonitor service runs.") from None
-        self._lock = OperatorLock()
+        self._attention = Attention()
         self._hands_tracked_of: int | None = None
         self._bgra = np.zeros(_COLOUR_SHAPE, np.uint8)
         self._people: list[tuple[Body, NDArray[np.float32]]] = []
@@ -58,10 +58,13 @@ class Kinect2:
         for _ in range(round(WAIT_S / _POLL_S)):
             with suppress(self._com.COMError):  # E_PENDING: nothing new yet
                 frame = self._copy_frame()
-                self._track_hands_of(self._lock.choose(frame))
+                self._track_hands_of(self._attention.operator_in(frame))
                 return frame
             time.sleep(_POLL_S)
         return None
+
+    def follow(self, person_id: int | None) -> None:
+        self._attention.named_id = person_id
 
     def picture(self) -> Picture | None:
         try:

@@ -135,6 +135,20 @@ def test_v2_keeps_each_operators_hands_tracked_when_two_people_come_nearer(monke
     assert (None, None) in hands[-1].values()
 
 
+def test_v2_tracks_the_hands_of_somebody_at_the_back_once_they_are_handed_the_robot(monkeypatch):
+    pupil = waving("kinect2")
+    crowd = {8: people.moved(pupil, (0.2, 0, -1)), 9: people.moved(pupil, (-0.9, 0, -1)), 1: pupil}
+    _, sensor = serve("kinect2", monkeypatch, [crowd] * 4)
+
+    def pupils_hands():
+        sensor.read()
+        return next(body.hands_closed for body in sensor.read().bodies if body.person_id == 1)
+
+    assert pupils_hands() == (None, None)
+    sensor.follow(1)
+    assert pupils_hands() == (True, False)
+
+
 def test_v2_releases_each_body_exactly_once(monkeypatch):
     device, sensor = serve("kinect2", monkeypatch, [{1: waving("kinect2"), 2: waving("kinect2")}] * 3)
     assert [len(sensor.read().bodies) for _ in range(3)] == [2, 2, 2]
@@ -176,6 +190,17 @@ def test_v1_keeps_the_operator_tracked_when_two_people_come_nearer(monkeypatch):
     crowd = {2: people.moved(operator, (0.5, 0, -1)), 3: people.moved(operator, (0, 0, -1.2)), 1: operator}
     _, sensor = serve("kinect1", monkeypatch, [{1: operator}, crowd, crowd, crowd])
     assert [{body.person_id for body in sensor.read().bodies} for _ in range(4)] == [{1}, {1}, {1, 3}, {1, 3}]
+
+
+def test_v1_keeps_tracking_the_person_who_was_handed_the_robot_when_another_comes_nearer(monkeypatch):
+    pupil = people.kinect1_recording()[0]
+    pair = {2: people.moved(pupil, (0, 0, -1.2)), 1: pupil}
+    crowd = pair | {3: people.moved(pupil, (0.5, 0, -1))}
+    _, sensor = serve("kinect1", monkeypatch, [pair, crowd, crowd])
+    sensor.read()
+    sensor.follow(1)
+    sensor.read()
+    assert {body.person_id for body in sensor.read().bodies} == {1, 2}
 
 
 def test_v1_gives_back_its_images_and_notices_an_unplug(monkeypatch):
