@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from skeleton import Joint
 from skeleton.body import Array
+from skeleton.vectors import unit_rows
 
 # Estimated, for an adult of about 1.7 m as a Kinect measures one. Only ratios far from these matter.
 ADULT_HEIGHT_M = 1.7
@@ -140,7 +141,7 @@ def assembled(poses: Array) -> NDArray[np.bool_]:
     has_stray = (np.linalg.norm(gaps_m, axis=-1) > LONGEST_END_M).any(axis=0)
     has_stray |= np.linalg.norm(poses_m[:, Joint.NECK] - shoulders, axis=-1) > _NECK_WITHIN_M
     shoulder_line, hip_line = (poses_m[:, _LEFT[part]] - poses_m[:, _RIGHT[part]] for part in ("SHOULDER", "HIP"))
-    is_square = np.sum(_unit(shoulder_line) * _unit(hip_line), axis=1) > 0.5
+    is_square = np.sum(unit_rows(shoulder_line) * unit_rows(hip_line), axis=1) > 0.5
     return np.asarray(is_square & ~has_stray)
 
 
@@ -164,13 +165,13 @@ def ups(poses: Array, lowest: tuple[str, ...] = ("HIP", "ANKLE")) -> Array:
     for part in lowest:
         longer = shoulders - _middle(poses, part)
         up = np.where(np.isnan(longer), up, longer)
-    return _unit(up)
+    return unit_rows(up)
 
 
 def facings(poses: Array) -> Array:
     """The way each chest faces, if the axes are right-handed and the sides truly named. Otherwise, its opposite."""
     leftward = poses[:, Joint.LEFT_SHOULDER] - poses[:, Joint.RIGHT_SHOULDER]
-    return _unit(np.cross(leftward, ups(poses)))
+    return unit_rows(np.cross(leftward, ups(poses)))
 
 
 def forwardness(poses: Array) -> float:
@@ -201,8 +202,3 @@ def forwardness(poses: Array) -> float:
 
 def _middle(poses: Array, part: str) -> Array:
     return (poses[:, _LEFT[part]] + poses[:, _RIGHT[part]]) / 2
-
-
-def _unit(vectors: Array) -> Array:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12))

@@ -57,7 +57,7 @@ def infer_transform(poses: Array, convention: AxisConvention) -> FileTransform:
     """
     if reason := anatomy.why_not_human(poses):
         raise ValueError(reason)
-    unit_m, unit_note = _unit(poses, convention)
+    unit_m, unit_note = _length_unit(poses, convention)
     up = _up(poses, convention.up)
     facing = np.nan_to_num([anatomy.median(part) for part in anatomy.facings(poses).T])
     has_sensor = convention.has_sensor and not convention.animated
@@ -81,7 +81,7 @@ def _nearest_level_axis(direction: Array, up: Axis) -> Axis:
     return max(level, key=lambda axis: float(direction @ _VECTORS[axis]))
 
 
-def _unit(poses: Array, convention: AxisConvention) -> tuple[float, str]:
+def _length_unit(poses: Array, convention: AxisConvention) -> tuple[float, str]:
     if convention.animated:
         unit_m = 1 / anatomy.leg_size(poses)
         return unit_m, f"One unit is {unit_m * 100:.3g} cm, which gives the legs an adult's length."

@@ -252,14 +252,13 @@ def _renamed(body: Body, swaps: Swaps) -> Body:
         for left in _PARTS[part]:
             rows[left] = OTHER_SIDE[left]
             rows[OTHER_SIDE[left]] = left
+    arms_swapped = Joint.LEFT_ELBOW in swaps
     return replace(
         body,
         positions_m=body.positions_m[rows],
         confidence=body.confidence[rows],
-        hands_closed=body.hands_closed[::-1] if Joint.LEFT_ELBOW in swaps else body.hands_closed,
-        hands=UNSEEN_HANDS
-        if Joint.LEFT_ELBOW in swaps
-        else body.hands,  # measured on a body that the tracker had wrong
+        hands_closed=body.hands_closed[::-1] if arms_swapped else body.hands_closed,
+        hands=UNSEEN_HANDS if arms_swapped else body.hands,  # measured on a body that the tracker had wrong
         gaze=None if Joint.LEFT_SHOULDER in swaps else body.gaze,
     )
 

@@ -68,7 +68,11 @@ class OperatorLock:
     def _note_change(self, frame: Frame, last: Body, chosen: Body) -> None:
         """Of id, which is not always one of person."""
         is_other = chosen.person_id in self._bystanders_seen_s or chosen.lone_hand is not None
-        if is_other or last.lone_hand is not None or math.dist(_place_m(last), _place_m(chosen)) > _FARTHEST_SELF_M:
+        if (
+            is_other
+            or last.lone_hand is not None
+            or math.dist(floor_place_m(last), floor_place_m(chosen)) > _FARTHEST_SELF_M
+        ):
             self.handed_over_s = frame.time_s
             self._hands_up.spend(frame)
 
@@ -119,11 +123,11 @@ class OperatorLock:
                 return body
         if self._operator.lone_hand is not None:  # its owner may have stepped back into view
             return max(frame.bodies, key=_prominence, default=None)
-        return self._reappeared(frame, _place_m(self._operator))
+        return self._reappeared(frame, floor_place_m(self._operator))
 
     def _reappeared(self, frame: Frame, last_place_m: tuple[float, float]) -> Body | None:
         def distance_m(body: Body) -> float:
-            return math.dist(_place_m(body), last_place_m)
+            return math.dist(floor_place_m(body), last_place_m)
 
         unseen_s = frame.time_s - self._operator_seen_s
         reach_m = SAME_PLACE_M
@@ -178,7 +182,7 @@ def next_in_view(frame: Frame, person_id: int | None) -> int | None:
     """The next person to the right, as the sensor sees them, and after the last the first."""
 
     def bearing_rad(body: Body) -> float:
-        x_m, y_m = _place_m(body)
+        x_m, y_m = floor_place_m(body)
         return math.atan2(y_m, max(-x_m, SAME_PLACE_M))
 
     ids = [body.person_id for body in sorted(frame.bodies, key=bearing_rad)]
@@ -186,7 +190,7 @@ def next_in_view(frame: Frame, person_id: int | None) -> int | None:
     return ids[following % len(ids)] if ids else None
 
 
-def _place_m(body: Body) -> tuple[float, float]:
+def floor_place_m(body: Body) -> tuple[float, float]:
     """Where on the floor the person is. Infinitely far away if no joint is known."""
     known = body.confidence > MISSING
     if not known.any():
@@ -197,7 +201,7 @@ def _place_m(body: Body) -> tuple[float, float]:
 
 def _prominence(body: Body) -> tuple[bool, float]:
     """Ranks a raised hand first, then whoever is nearest the sensor and the middle of its view."""
-    x, y = _place_m(body)
+    x, y = floor_place_m(body)
     return _hands_raised(body) > 0, x - abs(y)
 
 

@@ -3,6 +3,7 @@
 import math
 
 from skeleton.body import MISSING, Body, Joint
+from skeleton.vectors import along, dot
 
 HOLD_S = 1.5
 # Overlapping arms are what sensors track worst, so the pose may flicker for this long and still count as held.
@@ -61,7 +62,7 @@ def _forearms_crossed(body: Body) -> bool:
 
     def leftward(start: list[float], end: list[float]) -> float:
         """How far `end` is to the person's left of `start`, times the shoulders' width."""
-        return sum((end[axis] - start[axis]) * (left_shoulder[axis] - right_shoulder[axis]) for axis in range(3))
+        return dot(along(end, start, -1.0), along(left_shoulder, right_shoulder, -1.0))
 
     overlap = _LEAST_OVERLAP_M * math.dist(left_shoulder, right_shoulder)
     elbows_apart = leftward(right_elbow, left_elbow) > 0

@@ -12,7 +12,7 @@ from skeleton.half_seen import HalfSeen
 from skeleton.hip_frame import LIMB_JOINTS, hip_frame, limb_directions, segment_confidence
 from skeleton.lone_hand import LoneHand
 from skeleton.smoothing import Smoother
-from skeleton.vectors import Vector
+from skeleton.vectors import Vector, unit_rows
 
 REFRAME_S = 0.25  # the time constant with which arms get over the hips coming or going
 
@@ -102,7 +102,7 @@ class PostureTracker:
             self._reframed_s = time_s if self._reframing.any() else -math.inf
         if self._reframed_s > -math.inf:
             arms += self._reframing * seen * math.exp(min(self._reframed_s - time_s, 0.0) / REFRAME_S)
-            arms /= np.maximum(np.linalg.norm(arms, axis=1, keepdims=True), 1e-9)
+            arms[:] = unit_rows(arms)
 
 
 def _damped(directions: Array, footing: Footing, depth_trust: float) -> tuple[Array, Footing]:
@@ -114,7 +114,7 @@ def _damped(directions: Array, footing: Footing, depth_trust: float) -> tuple[Ar
     """
     vectors = np.vstack([directions[4:], footing.up])
     vectors[:, 0] *= depth_trust + (1 - depth_trust) * vectors[:, 0] ** 2
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    vectors = unit_rows(vectors)
     arms = directions[:4]
     legs = vectors[:4]
     up = vectors[4].tolist()

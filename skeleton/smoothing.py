@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from skeleton.body import MISSING, Array, Body, Joint
+from skeleton.low_pass import low_pass
 from skeleton.vectors import ROW_SUMS
 
 STILL_CUTOFF_HZ = 0.4
@@ -79,7 +80,6 @@ class Smoother:
         self._moves_m = moves_m
         jitter_m_s = math.sqrt(changes_m.dot(changes_m) / (2 * len(changes_m))) / dt_s
         measured_m_s = min(max(NOISE_SPEED_PER_JITTER * jitter_m_s, LEAST_NOISE_SPEED_M_S), MOST_NOISE_SPEED_M_S)
-        error_m_s = measured_m_s - self._noise_speed_m_s
-        time_constant_s = LEARN_UP_S if error_m_s > 0 else LEARN_DOWN_S
-        self._noise_speed_m_s += error_m_s * min(dt_s / time_constant_s, 1.0)
+        learn_s = LEARN_UP_S if measured_m_s > self._noise_speed_m_s else LEARN_DOWN_S
+        self._noise_speed_m_s = low_pass(self._noise_speed_m_s, measured_m_s, dt_s=dt_s, time_constant_s=learn_s)
         return self._noise_speed_m_s

@@ -1,9 +1,11 @@
-"""Single 3-vectors as plain floats, which are ten times as fast as arrays at this size."""
+"""3-vectors. Single ones are plain floats, which are ten times as fast as arrays at this size."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
+
+from skeleton.body import Array
 
 Vector = Sequence[float]
 NO_LENGTH = 1e-3
@@ -40,3 +42,9 @@ def carried(vector: Vector, *, start: Vector, end: Vector) -> Vector:
     normal = cross(start, end)
     axis = unit(normal)
     return vector if axis is None else turned(vector, axis, math.atan2(math.hypot(*normal), dot(start, end)))
+
+
+def unit_rows(vectors: Array) -> Array:
+    """(..., 3), each of length 1. Where `unit` would give None, zeros stay zeros and NaN stays NaN."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12))

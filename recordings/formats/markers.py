@@ -14,6 +14,7 @@ from recordings.joint_names import joint_sources, lacking, names_of
 from recordings.take import RawBody, Record, Take
 from skeleton import Joint
 from skeleton.body import MISSING, SEEN, Array
+from skeleton.vectors import unit_rows
 
 Points = Callable[[Iterable[int]], Iterator[Array | None]]  # by frame number: (markers, 3), or None if damaged
 _SAMPLE_FRAMES = 40
@@ -65,8 +66,8 @@ class _Subject:
         shoulders = pose[[Joint.LEFT_SHOULDER, Joint.RIGHT_SHOULDER]]
         hips = pose[[Joint.LEFT_HIP, Joint.RIGHT_HIP]]
         width = np.linalg.norm(shoulders[0] - shoulders[1])
-        down = _unit(hips.mean(axis=0) - shoulders.mean(axis=0))
-        leftward = _unit(hips[0] - hips[1])
+        down = unit_rows(hips.mean(axis=0) - shoulders.mean(axis=0))
+        leftward = unit_rows(hips[0] - hips[1])
         moves = np.zeros_like(pose)
         for joint in self.on_skin:
             side, _, part = joint.name.partition("_")
@@ -173,12 +174,8 @@ def _subject(by_label: dict[str, int]) -> _Subject:
 def _hips(left: Array, right: Array, back: Array) -> Array:
     """hip = front + width · (−0.19 forward ± 0.36 leftward − 0.30 up), for the left and the right."""
     front = (left + right) / 2
-    leftward = _unit(left - right)
-    forward = _unit(front - back - leftward * ((front - back) @ leftward))
+    leftward = unit_rows(left - right)
+    forward = unit_rows(front - back - leftward * ((front - back) @ leftward))
     axes = np.array([forward, leftward, np.cross(forward, leftward)])
     offsets = np.array([_HIP_CENTRE, _HIP_CENTRE * (1, -1, 1)])
     return np.asarray(front + np.linalg.norm(left - right) * offsets @ axes)
-
-
-def _unit(vector: Array) -> Array:
-    return vector / max(float(np.linalg.norm(vector)), 1e-12)

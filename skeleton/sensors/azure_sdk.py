@@ -12,10 +12,9 @@ import numpy as np
 
 from skeleton.sensors.errors import SensorError
 
-# k4a_wait_result_t
+# k4a_wait_result_t; the third is a time-out
 SUCCEEDED = 0
 FAILED = 1
-TIMED_OUT = 2
 # k4a_calibration_type_t
 DEPTH_CAMERA = 0
 COLOUR_CAMERA = 1

@@ -13,8 +13,6 @@ Image = NDArray[np.uint8]
 LONGEST_SIDE_PX = 640
 _JOINT_PIXELS_BYTES = 65536  # ample for everybody in view
 CAPACITY_BYTES = 3 * LONGEST_SIDE_PX**2 + _JOINT_PIXELS_BYTES
-# Pairs of a hand's points. Each finger has four, from the thumb's root at 1; the wrist is 0.
-FINGER_BONES = tuple((0 if point % 4 == 1 else point - 1, point) for point in range(1, 21))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -7,7 +7,8 @@ import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from skeleton.body import MISSING, Body, Frame, Joint
+from skeleton.body import Body, Frame
+from skeleton.operator import floor_place_m
 from teleop.companion.hand_gestures import OfferDetector, WaveDetector, arm_points
 
 
@@ -26,11 +27,7 @@ GAP_S = 0.4  # in the sight of a hand, after which its history is dropped
 
 def distance_m(body: Body) -> float:
     """From the sensor, along the floor."""
-    known = body.confidence > MISSING
-    if not known.any():
-        return math.inf
-    x, y, _ = body.positions_m[Joint.NECK] if known[Joint.NECK] else body.positions_m[known].mean(axis=0)
-    return math.hypot(x, y)
+    return math.hypot(*floor_place_m(body))
 
 
 @dataclass

@@ -7,6 +7,7 @@ import numpy as np
 
 from robots.description.robot import Array
 from robots.kinematics.forward import Kinematics
+from skeleton.low_pass import low_pass
 from skeleton.vectors import Vector, cross, dot, turned
 
 PLAY_RAD = math.radians(1.5)  # a goal that wanders by less leaves the servo still
@@ -58,13 +59,14 @@ class Aim:
             if math.hypot(sine, cosine) > LEAST_PROJECTION and abs(from_middle_rad) < FAR_SIDE_RAD:
                 goals_rad[index] = min(max(middle_rad + from_middle_rad, lower_rad), upper_rad)
                 target = turned(target, hinge, -turn_rad)
-        self._smoothed_rad += (goals_rad - self._smoothed_rad) * min(dt_s / self._smoothing_s, 1.0)
+        wanted_rad = np.array(goals_rad)
+        self._smoothed_rad = low_pass(self._smoothed_rad, wanted_rad, dt_s=dt_s, time_constant_s=self._smoothing_s)
         self.angles_rad = self.angles_rad.clip(self._smoothed_rad - PLAY_RAD, self._smoothed_rad + PLAY_RAD)
 
     def rest(self, dt_s: float) -> None:
         """Go back toward the stand."""
         stand_rad = self._pose.robot.stand_rad[self.joints]
-        self.angles_rad = self.angles_rad + (stand_rad - self.angles_rad) * min(dt_s / RESTING_S, 1.0)
+        self.angles_rad = low_pass(self.angles_rad, stand_rad, dt_s=dt_s, time_constant_s=RESTING_S)
         self._smoothed_rad = self.angles_rad.copy()
 
 

@@ -29,7 +29,7 @@ def aiming_joints(standing: Kinematics, limb: int) -> Indices:
     return joints[:-1] if len(joints) and sines[-1] < _ALONG_RAD else joints
 
 
-def limb_directions(standing: Kinematics, limb: int, angles_rad: Array) -> Array:
+def directions_in_poses(standing: Kinematics, limb: int, angles_rad: Array) -> Array:
     """(2, 3, poses) in the trunk's frame, for (poses, aiming joints). With ω the hinges' axes in the stand:
 
     u(q) = exp(ω₁·Δq₁) ··· exp(ωₙ·Δqₙ) · u(stand)

@@ -9,6 +9,7 @@ from robots.kinematics.arm import Arm
 from robots.kinematics.collision import table_height_m
 from robots.kinematics.forward import Kinematics
 from robots.kinematics.ik import InverseKinematics
+from skeleton.low_pass import low_pass
 from skeleton.vectors import Vector, unit
 
 # A hand is measured from its shoulder, in arm's lengths. With the forearm level it matches the robot's stand.
@@ -50,7 +51,7 @@ class ToolTracker:
         self._ahead = self._ahead_of_turntable(out_m)
 
         self._missed_s = 0.0
-        self._bend = np.zeros(3)  # the hand's direction less the forearm's
+        self._bend: Array = np.zeros(3)  # the hand's direction less the forearm's
         self.angles_rad = arm.stand_rad.copy()
         self.out_of_reach = False
         self._ik.solve(3 * self._reach_m * self._up, starts=1)  # builds its table now, and not in a tick
@@ -67,7 +68,7 @@ class ToolTracker:
         """
         position_m = self._clamped_m(self._centre_m + self._offset_m(directions))
         if hand:
-            self._bend += (hand - directions[1] - self._bend) * min(dt_s / BEND_SMOOTHING_S, 1.0)
+            self._bend = low_pass(self._bend, hand - directions[1], dt_s=dt_s, time_constant_s=BEND_SMOOTHING_S)
         aim = unit((directions[1] + self._bend).tolist()) if self._aims else None
         pointing = self._arm.hand.base_axes.T.dot(aim) if aim else None
         if afresh:

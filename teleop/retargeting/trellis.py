@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from robots.description.robot import Array
 from robots.kinematics.forward import Kinematics
-from teleop.retargeting.limb_poses import aiming_joints, limb_directions
+from teleop.retargeting.limb_poses import aiming_joints, directions_in_poses
 
 Costs = NDArray[np.float32]  # one for each cell
 
@@ -50,7 +50,7 @@ class Trellis:
         self.angles_rad: Array = lower_rad + places * spans_rad / intervals
 
         # u, and the part of the miss that does not depend on d
-        self._directions = limb_directions(standing, limb, self.angles_rad).astype(np.float32)
+        self._directions = directions_in_poses(standing, limb, self.angles_rad).astype(np.float32)
         contortion_rad = CONTORTION_PER_RAD * ((self.angles_rad - robot.stand_rad[self.joints]) ** 2).sum(axis=1)
         in_range = (places <= intervals).all(axis=1)
         self._contortion_rad = np.where(in_range, contortion_rad, np.inf).astype(np.float32)

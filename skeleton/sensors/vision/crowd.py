@@ -44,11 +44,11 @@ class Crowd:
             return self._model.look(bgr, crop, hidden, mirrored=mirrored)
 
         track.follow(bgr, time_s, look, thorough=thorough)
-        twin = self._owner(track.last.landmarks.head_px, time_s, but=track) if track.in_view else None
-        if twin is not None:
+        rival = self._owner(track.last.landmarks.head_px, time_s, but=track) if track.in_view else None
+        if rival is not None:
             # One has walked in front of the other. The clothes say which.
             clothes = chest_colour(bgr, track.last.landmarks)
-            behind = max(track, twin, key=lambda one: math.dist(one.clothes, clothes))
+            behind = max(track, rival, key=lambda one: math.dist(one.clothes, clothes))
             behind.in_view = False
             if behind is track:
                 track.last = before

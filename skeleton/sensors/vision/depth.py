@@ -18,6 +18,7 @@ import numpy as np
 from scipy.linalg import solveh_banded
 
 from skeleton.body import Array
+from skeleton.vectors import unit_rows
 
 # The joints come in pairs, left then right: shoulders, elbows, wrists, hips, knees, ankles.
 JOINTS = 12
@@ -45,8 +46,6 @@ _BONES = (
 _KIND = np.array([kind for kind, bone in enumerate(_BONES) for _ in bone.ends])
 _STARTS, _ENDS = np.array([ends for bone in _BONES for ends in bone.ends]).T
 _ALONG = np.eye(JOINTS)[_ENDS] - np.eye(JOINTS)[_STARTS]  # (bones, joints): a bone's end less its start
-_AT_END = _ALONG.clip(min=0)
-_AT_START = (-_ALONG).clip(min=0)
 _ADULT_M = np.array([bone.length_m for bone in _BONES])
 _GIVE_M = np.array([bone.give_m for bone in _BONES])[_KIND]
 _GUESS_ERROR_M = np.array([bone.guess_error_m for bone in _BONES])[_KIND]
@@ -131,14 +130,14 @@ class Floor:
         mean_m = self._ankle_m / self._seen_s
         spread_m2 = self._ankle_m2 / self._seen_s - np.outer(mean_m, mean_m)
         stiffness = np.eye(3) + spread_m2 * (_TILT_ERROR_RAD / _ON_FLOOR_M) ** 2
-        up = _unit(np.linalg.solve(stiffness, self._upright).astype(float))
+        up = unit_rows(np.linalg.solve(stiffness, self._upright).astype(float))
         return up, float(up @ mean_m)
 
     def learn(self, views: Views, ranges_m: Array) -> None:
         points_m = views.rays * ranges_m[..., None]
         levels_m = points_m[:, [0, 6, 8, 10]] + points_m[:, [1, 7, 9, 11]]
-        upright = _unit(levels_m[:, 0] - levels_m[:, 3])
-        straightness = (_unit(levels_m[:, :3] - levels_m[:, 1:]) @ upright[..., None]).min(axis=(1, 2))
+        upright = unit_rows(levels_m[:, 0] - levels_m[:, 3])
+        straightness = (unit_rows(levels_m[:, :3] - levels_m[:, 1:]) @ upright[..., None]).min(axis=(1, 2))
         standing = (straightness > _UPRIGHT_COSINE) & (views.sureness[:, ANKLES].min(axis=1) > 0.5)
         worth_s = standing * views.steps_s.clip(max=_LONGEST_STEP_S)
         ankles_m = points_m[:, ANKLES]
@@ -220,7 +219,3 @@ def _solve_chain(blocks: Array, links: Array, right: Array) -> Array:
     bands = columns[:, np.arange(2 * JOINTS)[:, None] + within, within].transpose(1, 0, 2).reshape(2 * JOINTS, -1)
     solution: Array = solveh_banded(bands, right.ravel(), lower=True)
     return solution.reshape(right.shape)
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)  # type: ignore[no-any-return]

@@ -1,14 +1,12 @@
 """Where a face points: from MediaPipe's face mesh if it is large and in view, or else from the pose's own head."""
 
-import math
-
 import numpy as np
 
 from skeleton.body import Array
+from skeleton.head import gaze_from_axes, gaze_from_ears
 from skeleton.sensors.picture import Image
 from skeleton.sensors.vision.network import Network, Square
 from skeleton.sensors.vision.pose import EARS, EYES, NOSE, Landmarks
-from skeleton.vectors import cross
 
 _MESH_PX = 192
 _CROP_M = 0.27
@@ -32,19 +30,11 @@ class FaceModel:
         if not presence_logit[0] > 0:
             return None
         left, right, brow, chin = square.unturned(points.reshape(-1, 3)[[_LEFT_CHEEK, _RIGHT_CHEEK, _BROW, _CHIN]])
-        return _unit(_cross(_unit(left - right), _unit(brow - chin)))
+        gaze = gaze_from_axes((left - right).tolist(), (brow - chin).tolist())
+        return None if gaze is None else np.array(gaze)
 
 
 def rough_facing(person: Landmarks) -> Array:
-    """From between the ears to the nose. It turns about two thirds as far as the mesh does."""
-    left_m, right_m = person.world_m[EARS]
-    up = _cross(person.world_m[NOSE] - (left_m + right_m) / 2, left_m - right_m)
-    return _unit(_cross(_unit(left_m - right_m), _unit(up)))
-
-
-def _cross(a: Array, b: Array) -> Array:
-    return np.array(cross(a.tolist(), b.tolist()))
-
-
-def _unit(vector: Array) -> Array:
-    return vector / (math.hypot(*vector) + 1e-9)
+    """From between the ears to the nose. It turns about two thirds as far as the mesh does. Zeros if those coincide."""
+    left_ear_m, right_ear_m, nose_m = person.world_m[[*EARS, NOSE]].tolist()
+    return np.array(gaze_from_ears(left_ear_m, right_ear_m, nose_m) or (0.0, 0.0, 0.0))

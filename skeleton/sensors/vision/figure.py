@@ -8,6 +8,7 @@ import numpy as np
 
 from skeleton import hands
 from skeleton.body import GUESSED, MISSING, SEEN, UNSEEN_HAND, Array, Body, HandPose, Joint
+from skeleton.low_pass import low_pass
 from skeleton.sensors.kinect_joints import RIGHT_DOWN_FORWARD
 from skeleton.sensors.vision import pose
 from skeleton.sensors.vision.depth import Floor, Proportions, Views, solve_ranges
@@ -94,7 +95,7 @@ class FigureMaker:
         self._floor = Floor()
         self._last_s = -math.inf
         self._ranges_m: Array | None = None
-        self._leg_evidence = np.zeros(3)
+        self._leg_evidence: Array = np.zeros(3)
         self._legs_seen = np.zeros(3, bool)
 
     def next_figure(self, observation: Observation) -> Figure:
@@ -155,7 +156,7 @@ class FigureMaker:
             hands=(poses[0], poses[1]),
             gaze=(x, y, z) if confidence[Joint.HEAD] and not observation.sighting.renamed else None,
         )
-        return _figure(body, pixels, observation.hands)
+        return _in_picture(body, pixels, observation.hands)
 
     def _confidence(self, found: Landmarks, elapsed_s: float) -> Array:
         """Of each landmark. The network invents legs behind a desk or outside the picture, and may call them visible.
@@ -166,7 +167,7 @@ class FigureMaker:
         confidence = np.where(found.visibility > _VISIBLE, SEEN, GUESSED) * inside
         confidence[_FINGER_ROWS] = confidence[_FINGER_ROWS].clip(max=GUESSED)
         evidence = (found.visibility * found.sharpness * inside)[_LEG_ROWS].reshape(3, 2).max(axis=1)
-        self._leg_evidence += (evidence - self._leg_evidence) * min(elapsed_s / _LEG_MEMORY_S, 1.0)
+        self._leg_evidence = low_pass(self._leg_evidence, evidence, dt_s=elapsed_s, time_constant_s=_LEG_MEMORY_S)
         self._legs_seen = self._leg_evidence > _LEG_EVIDENCE + np.where(self._legs_seen, -1, 1) * _LEG_HYSTERESIS
         seen_pairs = max(np.flatnonzero(self._legs_seen).tolist(), default=-1) + 1
         if seen_pairs < len(_LEG_EVIDENCE):
@@ -174,7 +175,7 @@ class FigureMaker:
         return confidence
 
 
-class LoneHand:
+class HandFigureMaker:
     """A hand with no body in view. Its distance comes from how large its palm looks."""
 
     def __init__(self, person_id: int, lens: Lens) -> None:
@@ -189,7 +190,8 @@ class LoneHand:
         across_m = _PALM_SPREAD_M * math.sqrt(palm_m2[:2].sum() / (palm_m2.sum() + 1e-12))
         rays = self._lens.rays(fingers.pixels[_PALM])
         range_m = across_m / math.sqrt(rays.var(axis=0).sum() + 1e-12)
-        self._range_m += (range_m - self._range_m) * min((time_s - self._last_s) / _HAND_RANGE_MEMORY_S, 1.0)
+        elapsed_s = time_s - self._last_s
+        self._range_m = low_pass(self._range_m, range_m, dt_s=elapsed_s, time_constant_s=_HAND_RANGE_MEMORY_S)
         self._last_s = time_s
         self._rightness += fingers.rightness - 0.5
         side = int(self._rightness > 0)
@@ -205,7 +207,7 @@ class LoneHand:
             depth_trust=DEPTH_TRUST,
             hands=(UNSEEN_HAND, hand) if side else (hand, UNSEEN_HAND),
         )
-        return _figure(body, pixels, (None, fingers) if side else (fingers, None))
+        return _in_picture(body, pixels, (None, fingers) if side else (fingers, None))
 
 
 def _attach(fingers: Fingers, side: int, lens: Lens, positions_m: Array, confidence: Array, pixels: Array) -> HandPose:
@@ -219,7 +221,7 @@ def _attach(fingers: Fingers, side: int, lens: Lens, positions_m: Array, confide
     return hands.hand_pose(points_m, side)
 
 
-def _figure(body: Body, pixels: Array, both: Hands) -> Figure:
+def _in_picture(body: Body, pixels: Array, both: Hands) -> Figure:
     joint_pixels = np.where(body.confidence[:, None] > MISSING, pixels, np.nan)
     if not any(both):
         return Figure(body, joint_pixels, None)

@@ -13,7 +13,7 @@ from skeleton.sensors.progress import OnProgress, ignore_progress
 from skeleton.sensors.vision import pose
 from skeleton.sensors.vision.crowd import Crowd
 from skeleton.sensors.vision.face import FaceModel
-from skeleton.sensors.vision.figure import Figure, Hands, LoneHand
+from skeleton.sensors.vision.figure import Figure, HandFigureMaker, Hands
 from skeleton.sensors.vision.fingers import Fingers, HandModel
 from skeleton.sensors.vision.lens import Lens
 from skeleton.sensors.vision.pose import PoseModel
@@ -56,7 +56,7 @@ class Scene:
         self.search = Search(width_px, height_px)
         self._models = models
         self._unused_ids = unused_ids
-        self._lone_hand: LoneHand | None = None
+        self._lone_hand: HandFigureMaker | None = None
         self._fingers: Fingers | None = None
         self._fingers_seen_s = -math.inf
 
@@ -97,6 +97,6 @@ class Scene:
         if self._fingers is None:
             return None
         if self._lone_hand is None or time_s - self._fingers_seen_s > _LONE_HAND_REMEMBERED_S:
-            self._lone_hand = LoneHand(next(self._unused_ids), self.lens)
+            self._lone_hand = HandFigureMaker(next(self._unused_ids), self.lens)
         self._fingers_seen_s = time_s
         return self._lone_hand.next_figure(self._fingers, time_s)

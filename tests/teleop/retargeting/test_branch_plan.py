@@ -14,7 +14,7 @@ from teleop.demo.clip import scripted_clip
 from teleop.demo.puppet import Pose
 from teleop.retargeting import trellis
 from teleop.retargeting.branch_plan import STAGES_A_TICK, BranchPlan
-from teleop.retargeting.limb_poses import aiming_joints, limb_directions
+from teleop.retargeting.limb_poses import aiming_joints, directions_in_poses
 from teleop.retargeting.trellis import Trellis
 from teleop.scenario import clip_scenario
 from tests.people import HUNO, STAND
@@ -58,7 +58,7 @@ def test_tabulated_directions_are_those_of_mujoco(name):
     pose = Kinematics(robot)
     angles_rad = np.random.default_rng(0).uniform(robot.lower_rad, robot.upper_rad)
     pose.pose(angles_rad)
-    tabulated = limb_directions(standing, 0, angles_rad[None, aiming_joints(standing, 0)])
+    tabulated = directions_in_poses(standing, 0, angles_rad[None, aiming_joints(standing, 0)])
     assert tabulated[..., 0] == pytest.approx(pose.directions_in_trunk()[:2], abs=1e-6)
 
 
