@@ -14,7 +14,7 @@ from recordings.clock import timeline
 from recordings.faces import FaceReader
 from recordings.glitches import GlitchSurvey
 from recordings.joint_names import joint_sources, lacking
-from recordings.take import RawBody, Record, Take
+from recordings.take import LARGEST_COORDINATE, RawBody, Record, Take
 from skeleton import Body, Frame, Joint
 from skeleton.body import MISSING, OTHER_SIDE, SEEN, Array, Direction
 
@@ -23,7 +23,6 @@ _SAMPLE_FRAMES = 500
 _COMPARED_FRAMES = 8
 _FACE_FRAMES = 100
 _BLOCK_FRAMES = 256  # checked as one array
-_LARGEST_COORDINATE = 1e9  # in any unit
 _COLLAPSED = "Tracking has collapsed, leaving a shrunken or misshapen body,"
 
 _Timed = tuple[float, Record]  # the time is NaN for a record that the clock drops
@@ -48,7 +47,7 @@ class _JointMap:
 
     def pose(self, raw: RawBody) -> Array:
         points = raw.points
-        sound = np.asarray((np.abs(points) < _LARGEST_COORDINATE).all(axis=1))
+        sound = np.asarray((np.abs(points) < LARGEST_COORDINATE).all(axis=1))
         if self._zero_is_missing:
             tracked = np.asarray(points.any(axis=1))
             root = self.pairs[0, Joint.PELVIS]

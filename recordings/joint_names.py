@@ -25,6 +25,7 @@ _SIDED = {
 }
 _SIDES = ("left", "right")
 _NEEDED = ("SHOULDER", "ELBOW", "WRIST")
+FEWEST_JOINTS = len(_SIDES) * len(_NEEDED)
 # Joints that lie between two landmarks of a pose model. A later row overrules an earlier one.
 _BETWEEN_LANDMARKS = (
     (Joint.LEFT_HAND, "leftindex", "leftpinky"),

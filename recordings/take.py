@@ -13,6 +13,7 @@ from recordings.text import TextFile
 from skeleton.body import UNSEEN_HANDS, Array, HandPoses
 
 Spans = NDArray[np.int64]  # (records, 2): the byte offsets at which each starts and ends
+LARGEST_COORDINATE = 1e9  # in any unit; a larger number is damage
 KINECT_TRACKED = 2  # a joint's state; 1 is inferred and 0 is not tracked
 _KINECT_HAND_CLOSED: dict[float | None, bool] = {2: False, 3: True}
 

@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple
 from recordings.clip import RecordingError
 
 LARGEST_BYTES = 4_000_000_000
+LARGEST_REARRANGED_BYTES = 30_000_000  # of a file that must be sorted or rewritten in memory
 MOST_RECORDS = 2_000_000
 _CHUNK_BYTES = 1 << 20
 _BINARY_WITHIN_BYTES = 1024  # a zero byte this early is not text

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from recordings.take import LARGEST_COORDINATE
 from skeleton.body import Array
-
-_LARGEST_OFFSET = 1e9  # in any unit
 
 
 class JointTree:
@@ -33,7 +32,7 @@ class JointTree:
         rotations = np.eye(3) + np.sin(angles_rad) * self._skew + (1 - np.cos(angles_rad)) * self._skew_squared
         local = np.zeros((len(offsets), 4, 4))
         local[:, :3, :3] = rotations[:, 0] @ rotations[:, 1] @ rotations[:, 2]
-        local[:, :3, 3] = np.where(np.abs(offsets) < _LARGEST_OFFSET, offsets, np.nan)
+        local[:, :3, 3] = np.where(np.abs(offsets) < LARGEST_COORDINATE, offsets, np.nan)
         local[:, 3, 3] = 1
         world: list[Array] = []
         for parent, transform in zip(self._parents, local, strict=True):

@@ -12,6 +12,7 @@ from recordings import anatomy
 from recordings.clip import RecordingError
 from recordings.joint_names import joint_sources
 from recordings.skeletons import SKELETONS, Skeleton
+from recordings.take import LARGEST_COORDINATE
 from skeleton import Joint
 from skeleton.body import Array
 
@@ -20,7 +21,6 @@ MOST_VALUES_A_JOINT = 20
 _MOST_LEADING_VALUES = 200
 _JUDGED_FRAMES = 48
 _SCREENED_FRAMES = 5
-_LARGEST_COORDINATE = 1e9
 # Of `anatomy.misfit`. Set on the real clips that the tests lay out anew.
 _WORST_MISFIT = 0.65
 _CLEARLY_WORSE = 1.25  # times the best
@@ -190,7 +190,7 @@ def _limb_places(joint_names: tuple[str, ...]) -> _Columns:
 
 def _judged(frames: Array) -> Array:
     """Some frames from all through the sample, passing over those with nobody in them."""
-    sound = np.where(np.abs(frames) < _LARGEST_COORDINATE, frames, np.nan)
+    sound = np.where(np.abs(frames) < LARGEST_COORDINATE, frames, np.nan)
     filled = (np.nan_to_num(sound) != 0).sum(axis=1)
     tracked = sound[filled > 0.7 * filled.max(initial=0)]
     return np.asarray(tracked[:: len(tracked) // _JUDGED_FRAMES + 1])

@@ -2,19 +2,15 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from recordings.axes import AxisConvention
 from recordings.clip import RecordingError
 from recordings.formats.header import TableHeader, named_or_numbered
 from recordings.formats.rows import SAMPLE_LINES, JointColumns, KeyColumns, Table, index_frames, scale_of
-from recordings.joint_names import standard_name, words
+from recordings.joint_names import FEWEST_JOINTS, standard_name, words
 from recordings.take import RawBody, Spans, Take, parsed_records
-from recordings.text import TextFile
 
-_LARGEST_SORTED_BYTES = 30_000_000
-_FEWEST_JOINTS = 6  # both arms
 _FRAMES_SEARCHED_FOR_JOINTS = 50
 _CELLS_PER_JOINT = 4  # x, y, z and state
 
@@ -121,7 +117,7 @@ def _in_runs(rows: Sequence[Sequence[str]], column: int) -> bool:
     """Whether the cell stays the same for about a body's worth of rows."""
     cells = [row[column] for row in rows]
     changes = sum(cell != following for cell, following in pairwise(cells))
-    return changes * _FEWEST_JOINTS <= len(cells)
+    return changes * FEWEST_JOINTS <= len(cells)
 
 
 def _in_cycles(rows: Sequence[Sequence[str]], column: int) -> bool:
@@ -129,17 +125,17 @@ def _in_cycles(rows: Sequence[Sequence[str]], column: int) -> bool:
     cells = [row[column] for row in rows]
     period = len(set(cells))
     repeats = sum(cell == later for cell, later in zip(cells, cells[period:], strict=False))
-    return period >= _FEWEST_JOINTS and repeats * 3 > len(cells)
+    return period >= FEWEST_JOINTS and repeats * 3 > len(cells)
 
 
 def _sorted(table: Table, *, frame: int, person: int | None) -> tuple[Table, list[list[str]]]:
     """The table with its rows put in order of time, in memory, and its first rows."""
     path = table.text.path
-    size_bytes = path.stat().st_size
-    if size_bytes > _LARGEST_SORTED_BYTES:
+    unsorted = table.all_lines()
+    if not unsorted:
         raise RecordingError(f"{path}: is too large to sort, and a frame's rows are not together. Sort it by time.")
     rows = {}
-    for line in next(table.text.read([(table.start, size_bytes)])).split("\n"):
+    for line in unsorted:
         row = table.dialect.cells(line)
         if len(row) >= table.width.start:
             rows[line] = row
@@ -151,5 +147,4 @@ def _sorted(table: Table, *, frame: int, person: int | None) -> tuple[Table, lis
         return when, who
 
     lines = sorted(rows, key=order)
-    in_order = TextFile(path, "\n".join(lines).encode())
-    return replace(table, text=in_order, start=0), [rows[line] for line in lines[:SAMPLE_LINES]]
+    return table.rewritten(lines), [rows[line] for line in lines[:SAMPLE_LINES]]

@@ -12,9 +12,8 @@ from msgspec import Raw
 
 from recordings.formats.json_joints import DEEPEST, joint_label
 from recordings.take import Spans
-from recordings.text import TextFile, bom_length
+from recordings.text import LARGEST_REARRANGED_BYTES, TextFile, bom_length
 
-LARGEST_REARRANGED_BYTES = 30_000_000
 _FINDING_BYTES = 64  # of a frame's start are enough to find it just after the frame before
 _LARGEST_NOTE_BYTES = 20_000_000
 _BRANCHES = 3  # only an object's largest members can hold a recording

@@ -11,9 +11,9 @@ from recordings.formats.cells import CellFormat
 from recordings.formats.fitting import MOST_VALUES_A_JOINT
 from recordings.formats.header import TableHeader, is_position, read_header
 from recordings.formats.rows import person_number
+from recordings.joint_names import FEWEST_JOINTS
 
 DEEPEST = 6
-_FEWEST_JOINTS = 6  # both arms
 _FEWEST_FLAT_VALUES = 45  # the smallest known skeleton
 _TEXT = CellFormat(separator=None)
 _POSITION_KEY = re.compile(r"(?i)pos|loc|coord|point|transl|xyz|world|real|camera|^p$")
@@ -45,7 +45,7 @@ def joint_sets(
         if person is not None and isinstance(stated := [*node.values()][person], int | str):
             person_id = person_number(str(stated))
     joints, has_axes = _joints(node)
-    if len(joints) >= _FEWEST_JOINTS:
+    if len(joints) >= FEWEST_JOINTS:
         yield JointSet(keys, joints, person_id, has_axes)
     elif isinstance(node, list):
         for child in node:
@@ -88,7 +88,7 @@ def _by_keys(node: dict[str, Any]) -> Joints:
     """From keys such as `head_x`, or from `x`, `y` and `z` that each hold all the joints."""
     header = header_of(tuple(node))
     values = list(node.values())
-    if len(header.points) >= _FEWEST_JOINTS:
+    if len(header.points) >= FEWEST_JOINTS:
         return {joint: _xyz_and_state(values, header.parts[joint]) for joint in header.points}
     for joint in header.points:
         axes = [values[header.parts[joint][axis]] for axis in _AXES]
@@ -133,7 +133,7 @@ def _state(values: list[Any], parts: dict[str, int]) -> float:
 
 
 def _is_axis(node: Any) -> bool:
-    return isinstance(node, list) and len(node) >= _FEWEST_JOINTS and _are_scalars(node)
+    return isinstance(node, list) and len(node) >= FEWEST_JOINTS and _are_scalars(node)
 
 
 def _are_scalars(values: list[Any]) -> bool:

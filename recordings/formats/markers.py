@@ -11,7 +11,7 @@ from recordings.clip import RecordingError
 from recordings.clock import FrameClock
 from recordings.formats import marker_sets
 from recordings.joint_names import joint_sources, lacking, names_of
-from recordings.take import RawBody, Record, Take
+from recordings.take import LARGEST_COORDINATE, RawBody, Record, Take
 from skeleton import Joint
 from skeleton.body import MISSING, SEEN, Array
 from skeleton.vectors import unit_rows
@@ -19,7 +19,6 @@ from skeleton.vectors import unit_rows
 Points = Callable[[Iterable[int]], Iterator[Array | None]]  # by frame number: (markers, 3), or None if damaged
 _SAMPLE_FRAMES = 40
 _LEAST_SEEN_SHARE = 0.5  # as often as the usual marker. Those of a static trial stay in the file as empty columns
-_LARGEST_COORDINATE = 1e9
 _SIDES = {"LEFT": 1, "RIGHT": -1}
 # Bell's hip centre, from the middle of the front markers and in units of their distance: forward, outward and up
 _HIP_CENTRE = np.array([-0.19, 0.36, -0.30])
@@ -112,7 +111,7 @@ def marker_take(
 
 def _with_gaps(markers: Array) -> Array:
     """NaN for a marker that was not seen, which some systems write as zeros."""
-    is_seen = np.asarray((np.abs(markers) < _LARGEST_COORDINATE).all(axis=1) & markers.any(axis=1))
+    is_seen = np.asarray((np.abs(markers) < LARGEST_COORDINATE).all(axis=1) & markers.any(axis=1))
     return np.where(is_seen[:, None], markers, np.nan)
 
 

@@ -5,7 +5,7 @@ import re
 import zlib
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from recordings.clock import FrameClock
 from recordings.formats.cells import CellFormat
 from recordings.take import RawBody, Spans
-from recordings.text import IS_DATA, REST_OF_ROW, TextFile
+from recordings.text import IS_DATA, LARGEST_REARRANGED_BYTES, REST_OF_ROW, TextFile
 from skeleton.body import GUESSED, MISSING, SEEN, Array
 
 Scale = Literal["state", "score", "ours"]  # 0, 1 or 2; from 0 to 1; `Body.confidence` itself
@@ -36,6 +36,17 @@ class Table:
             if len(row) < self.width.start or "".join(surplus).strip():
                 raise ValueError(row)
         return rows
+
+    def all_lines(self) -> list[str]:
+        """From the first row of data on. Empty for a file that is too large to rearrange in memory."""
+        size_bytes = self.text.path.stat().st_size
+        if size_bytes > LARGEST_REARRANGED_BYTES:
+            return []
+        return next(self.text.read([(self.start, size_bytes)])).split("\n")
+
+    def rewritten(self, lines: Sequence[str]) -> "Table":
+        """With these lines, which are kept in memory, in place of the file's."""
+        return replace(self, text=TextFile(self.text.path, "\n".join(lines).encode()), start=0)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,11 +20,9 @@ from recordings.formats.rows import JointColumns, KeyColumns, Table, frame_parse
 from recordings.joint_names import lacking, standard_name
 from recordings.skeletons import Skeleton
 from recordings.take import RawBody, Take, parsed_records
-from recordings.text import TextFile
 from skeleton.body import Array
 
 _SAMPLE_ROWS = 5000
-_LARGEST_REWRITTEN_BYTES = 30_000_000
 _MOST_TRANSPOSED_ROWS = 700
 _KEY_COLUMNS = 8  # a clock or a person's id is among this many at either end of a row
 _LONGEST_FRAME_STEP = 7  # whole numbers that step by more are a time: 8 ms is 120 frames a second
@@ -164,32 +162,20 @@ def _named_in(rows: list[list[str]]) -> list[Skeleton]:
     return []
 
 
-def _all_lines(table: Table) -> list[str]:
-    """None of a file that is too large to rearrange in memory."""
-    size_bytes = table.text.path.stat().st_size
-    if size_bytes > _LARGEST_REWRITTEN_BYTES:
-        return []
-    return next(table.text.read([(table.start, size_bytes)])).split("\n")
-
-
-def _rewritten(table: Table, lines: list[str], width: int) -> Table:
-    text = TextFile(table.text.path, "\n".join(lines).encode())
-    return replace(table, text=text, start=0, width=range(width, width + 1))
-
-
 def _without_other_rows(table: Table) -> Table:
-    lines = [line for line in _all_lines(table) if _is_whole(table.dialect.cells(line), table)]
-    return _rewritten(table, lines, table.width.start) if lines else table
+    lines = [line for line in table.all_lines() if _is_whole(table.dialect.cells(line), table)]
+    return table.rewritten(lines) if lines else table
 
 
 def _transposed(table: Table) -> Table | None:
     """For a column for each frame, as MATLAB's users like it."""
-    lines = [line for line in _all_lines(table) if line.strip()]
+    lines = [line for line in table.all_lines() if line.strip()]
     if not 0 < len(lines) <= _MOST_TRANSPOSED_ROWS:
         return None
     rows = [row for row in map(table.dialect.cells, lines) if _is_whole(row, table)]
     turned = [";".join(cells) for cells in zip(*rows, strict=False)]
-    return replace(_rewritten(table, turned, len(rows)), dialect=replace(table.dialect, separator=";"))
+    dialect = replace(table.dialect, separator=";")
+    return replace(table.rewritten(turned), dialect=dialect, width=range(len(rows), len(rows) + 1))
 
 
 def _is_clock(stamps: Array) -> bool:
