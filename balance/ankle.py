@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from balance.knees import legs_from_hip_down
 from balance.reference import LEFT, RIGHT, Reference
 from balance.report import ControlReport
 from balance.state import MeasuredState
@@ -35,7 +36,7 @@ class AnkleController:
         self._tuning = tuning
         self._static = StaticPose(robot)
         axes = self._static.pose.motions[robot.dof_ids, :3]
-        legs = _legs_from_hip_down(robot)
+        legs = legs_from_hip_down(robot)
         rolls = [[joint for joint in leg if abs(axes[joint, ROLL]) > _ALONG_AXIS] for leg in legs]
         pitches = [[joint for joint in leg if abs(axes[joint, PITCH]) > _ALONG_AXIS] for leg in legs]
         if len(legs[LEFT]) != len(legs[RIGHT]) or min(map(len, rolls + pitches)) < 2:
@@ -106,10 +107,3 @@ class AnkleController:
         self._lagged_rad[0] += (offsets_rad - self._lagged_rad[0]) * self._lag_share
         self._lagged_rad[1] += (self._lagged_rad[0] - self._lagged_rad[1]) * self._lag_share
         return np.asarray(self._lagged_rad[1])
-
-
-def _legs_from_hip_down(robot: Robot) -> list[list[int]]:
-    """The left leg's joints, and the right's, without a waist that they share."""
-    joints = {limb.name: set(limb.joints.tolist()) for limb in robot.limbs}
-    waist = joints["left_leg"] & joints["right_leg"]
-    return [sorted(joints[name] - waist, key=robot.dof_ids.item) for name in ("left_leg", "right_leg")]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from balance.knees import legs_from_hip_down
 from balance.tuning import Tuning
 from robots.description.robot import Array, Robot
 
@@ -22,8 +23,7 @@ class JointRates:
 
 def joint_rates(robot: Robot, tuning: Tuning, dt_s: float, *, walking: bool = False) -> JointRates:
     """Standing legs are kept slow. Walking legs may be as quick as their servos: their pattern is smooth."""
-    legs = [limb.joints for limb in robot.limbs if robot.soles and "leg" in limb.name]
-    leg_joints = np.setxor1d(legs[0], legs[1]) if legs else ()
+    leg_joints = [joint for leg in legs_from_hip_down(robot) for joint in leg]
     is_leg = np.isin(np.arange(len(robot.joint_names)), leg_joints)
 
     step_rad_s = np.abs(robot.rad_per_step) / dt_s  # the gate lets only whole steps through in a tick

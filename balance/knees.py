@@ -1,4 +1,4 @@
-"""Finds a humanoid's knees by what they do: of a leg's joints, a knee pitches the shank most against the thigh."""
+"""Finds a humanoid's knees among its legs' joints: a knee pitches the shank most against the thigh."""
 
 import math
 from dataclasses import dataclass
@@ -20,6 +20,15 @@ class Knee:
 
     def bend_rad(self, angles_rad: Array) -> float:
         return self.sign * float(angles_rad[self.joint] - self.straight_rad)
+
+
+def legs_from_hip_down(robot: Robot) -> list[list[int]]:
+    """The left leg's joints, and the right's, without a waist that they share. Empty for a robot with no soles."""
+    if not robot.soles:
+        return []
+    joints = {limb.name: set(limb.joints.tolist()) for limb in robot.limbs}
+    waist = joints["left_leg"] & joints["right_leg"]
+    return [sorted(joints[name] - waist, key=robot.dof_ids.item) for name in ("left_leg", "right_leg")]
 
 
 def find_knees(robot: Robot) -> list[Knee]:

@@ -33,3 +33,8 @@ class Reference:
     may_step: bool = True  # whether a foot may be moved to match the stance
     turnout_rad: float = 0.0  # how far each foot points outward; legs with hip yaw step into it, as into a stance
     walk: WalkVelocity | None = None  # while given, the legs walk and only the rest of the pose is followed
+
+
+def leftward(foot: int) -> int:
+    """The sign of y on that foot's side."""
+    return 1 if foot == LEFT else -1

@@ -48,6 +48,12 @@ def roll_pitch_heading_rad(axes: Array) -> tuple[float, float, float]:
     return roll_rad, pitch_rad, math.atan2(forward_y, forward_x)
 
 
+def turn_base(qpos: Array, turn_rad: float) -> None:
+    """In place, about the vertical through the base: q ← (cos ψ/2, 0, 0, sin ψ/2) ⊗ q."""
+    turn = np.array([math.cos(turn_rad / 2), 0.0, 0.0, math.sin(turn_rad / 2)])
+    mujoco.mju_mulQuat(qpos[3:7], turn, qpos[3:7].copy())
+
+
 def pelvis_heading_rad(pose: Kinematics, waist: Swivel) -> float:
     """By the line between the hips, which stays level in a bow."""
     left_x, left_y, _ = pose.body_axes[waist.body].dot(waist.axes[:, 1]).tolist()

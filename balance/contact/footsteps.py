@@ -5,7 +5,7 @@ import math
 from balance.contact.plan import Footprint
 from balance.contact.turnout import heel_room_m, widest_turnout_rad
 from balance.qp import clamped
-from balance.reference import LEFT, RIGHT
+from balance.reference import LEFT, RIGHT, leftward
 from balance.tuning import Tuning
 from robots.kinematics.forward import Kinematics
 
@@ -69,7 +69,7 @@ class Footsteps:
     def landing(self, foot: int, asked: Pair) -> Footprint:
         tuning = self._tuning
         other = self._footprints[1 - foot]
-        side = 1 if foot == LEFT else -1
+        side = leftward(foot)
         roam_m = tuning.roam_legs * tuning.length_m
         middle_x_m, middle_y_m = (clamped(part_m, roam_m) for part_m in self._middle_m(foot, asked))
         narrowest_m = self._narrowest_m() + tuning.landing_gap_legs * tuning.length_m
@@ -77,8 +77,7 @@ class Footsteps:
         return Footprint(2 * middle_x_m - other.x_m, other.y_m + side * across_m, side * self._turnout_rad)
 
     def _twist_rad(self, foot: int) -> float:
-        side = 1 if foot == LEFT else -1
-        return abs(self._footprints[foot].heading_rad - side * self._turnout_rad)
+        return abs(self._footprints[foot].heading_rad - leftward(foot) * self._turnout_rad)
 
     def _narrowest_m(self) -> float:
         """Between the soles' middles."""
@@ -89,7 +88,7 @@ class Footsteps:
     def _middle_m(self, foot: int, asked: Pair) -> Pair:
         """The point between the feet, if this one were moved to make the stance."""
         other = self._footprints[1 - foot]
-        half = 0.5 if foot == LEFT else -0.5
+        half = leftward(foot) / 2
         along, across = self._reachable(asked)
         along_m = self._home_along_m + along * self._tuning.length_m
         across_m = self._home_across_m + across * self._tuning.length_m

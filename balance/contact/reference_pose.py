@@ -2,11 +2,8 @@
 
 import math
 
-import mujoco
-import numpy as np
-
 from balance.reference import Reference
-from balance.state import LeggedModelState, pelvis_heading_rad
+from balance.state import LeggedModelState, pelvis_heading_rad, turn_base
 from balance.tuning import Tuning
 from robots.kinematics.forward import Kinematics
 
@@ -37,7 +34,8 @@ class ReferencePose:
         pose.qpos[3:7] = _lean_quaternion(*reference.lean_rad)
         pose.pose(reference.angles_rad)
         if waist := pose.robot.waist:
-            _turn(pose, -pelvis_heading_rad(pose, waist))
+            turn_base(pose.qpos, -pelvis_heading_rad(pose, waist))
+            pose.update()
         left_m, right_m = pose.sole_positions_m().tolist()
         com_m = pose.com_m.tolist()
 
@@ -53,13 +51,6 @@ class ReferencePose:
         across_m = left_m[1] - right_m[1] - self._home_m[1]
         self.stance_legs = (along_m / self._tuning.length_m, across_m / self._tuning.length_m)
         self.crouched = com_m[2] - min(left_m[2], right_m[2]) < self._crouch_m
-
-
-def _turn(pose: Kinematics, turn_rad: float) -> None:
-    """About the vertical."""
-    turn = np.array([math.cos(turn_rad / 2), 0.0, 0.0, math.sin(turn_rad / 2)])
-    mujoco.mju_mulQuat(pose.qpos[3:7], turn, pose.qpos[3:7].copy())
-    pose.update()
 
 
 def _lean_quaternion(roll_rad: float, pitch_rad: float) -> tuple[float, float, float, float]:

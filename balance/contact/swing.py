@@ -38,7 +38,10 @@ def swing_aim(plan: ContactPlan, errors: Sequence[float], tuning: Tuning, *, low
 
 
 def descent_speed(height_legs: float, tuning: Tuning) -> float:
-    """Slow for the last few millimetres, where an imperfect kit's foot may already meet the floor and tip it."""
+    """v = a + b·h + c·h², in legs a pendulum time, at a height of h legs.
+
+    It is slow for the last few millimetres, where an imperfect kit's foot may already meet the floor and tip it.
+    """
     touchdown, linear, quadratic = tuning.descent_speed
     return touchdown + linear * height_legs + quadratic * height_legs**2
 

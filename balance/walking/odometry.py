@@ -3,12 +3,11 @@
 import math
 from dataclasses import replace
 
-import mujoco
 import numpy as np
 
 from balance.reference import WalkVelocity
 from balance.report import BalanceState, ControlReport, FloorPose, WalkState
-from balance.state import LeggedModelState
+from balance.state import LeggedModelState, turn_base
 from balance.walking.floor import composed, offset_m, point_m
 from robots.description.robot import Array
 
@@ -73,6 +72,5 @@ def _placed_qpos(origin: FloorPose, qpos: Array) -> Array:
     placed = qpos.copy()
     base_m = point_m(origin, complex(qpos[0], qpos[1]))
     placed[:2] = base_m.real, base_m.imag
-    turn = np.array([math.cos(origin.heading_rad / 2), 0.0, 0.0, math.sin(origin.heading_rad / 2)])
-    mujoco.mju_mulQuat(placed[3:7], turn, qpos[3:7])
+    turn_base(placed, origin.heading_rad)
     return placed

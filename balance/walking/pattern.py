@@ -3,14 +3,14 @@
 import math
 from dataclasses import dataclass
 
-from balance.reference import LEFT, RIGHT, WalkVelocity
+from balance.reference import LEFT, RIGHT, WalkVelocity, leftward
 from balance.report import FloorPose
 from balance.tuning import Tuning
 from balance.walking.floor import between, offset_m, point_m
 from balance.walking.pendulum import Pendulum, ZmpPreview
 from balance.walking.physique import Physique
 from balance.walking.speeds import TopSpeeds
-from balance.walking.steps import Footstep, StepChooser, side
+from balance.walking.steps import Footstep, StepChooser
 
 _PREVIEWED_STEPS = 3  # each counts a tenth as much as the one before
 _SAME_TIME_S = 1e-9
@@ -145,7 +145,7 @@ class WalkingPattern:
             abs(offset_m(standing.path, point_m(standing.landing)).imag) - self._physique.stance_width_m / 2
         )
         inward_m = gait.zmp_inward_share * outside_stand_m
-        return point_m(standing.landing, complex(forward_m, -side(standing.foot) * inward_m))
+        return point_m(standing.landing, complex(forward_m, -leftward(standing.foot) * inward_m))
 
     def _pose(self, zmp_m: complex) -> GaitPose:
         gait = self._gait
@@ -185,6 +185,6 @@ def _mixed(first: float, last: float, share: float) -> float:
 
 
 def _eased(share: float) -> float:
-    """From 0 to 1, starting and ending at rest."""
+    """Smoothstep, 3s² − 2s³: from 0 to 1, starting and ending at rest."""
     share = min(max(share, 0.0), 1.0)
     return share * share * (3 - 2 * share)

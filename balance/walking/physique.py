@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from balance.knees import find_knees
+from balance.knees import find_knees, legs_from_hip_down
 from balance.tuning import Tuning
 from balance.walking.long_arms import LongArm, long_arms
 from robots.description.robot import GRAVITY_M_S2, Array, Indices, Robot
@@ -47,8 +47,8 @@ def measure_physique(robot: Robot, tuning: Tuning) -> Physique | None:
         return None
     pose = Kinematics(robot)
     model = robot.model
-    left, right = (next(limb.joints for limb in robot.limbs if limb.name == name) for name in ("left_leg", "right_leg"))
-    legs = [np.sort(robot.dof_ids[np.setdiff1d(own, other)]) for own, other in ((left, right), (right, left))]
+    left, right = legs_from_hip_down(robot)
+    legs = [robot.dof_ids[left], robot.dof_ids[right]]
     rolls = [dofs[np.abs(pose.motions[dofs, 0]) > _ABOUT_AXIS] for dofs in legs]
     if min(map(len, rolls)) < 2:
         return None
@@ -71,7 +71,7 @@ def measure_physique(robot: Robot, tuning: Tuning) -> Physique | None:
     in_legs = pose.moved_by[:, np.concatenate(legs)].any(axis=1)
     leans_to_turn = Turning.LEANING if rolls[0][0] == legs[0][0] else Turning.NONE
     return Physique(
-        leg_joints=np.setxor1d(left, right),
+        leg_joints=np.sort(left + right),
         pelvis=pelvis,
         pelvis_axes=pelvis_axes,
         hips_m=hips_in_pelvis_m,

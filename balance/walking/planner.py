@@ -69,8 +69,10 @@ class WalkingPlanner:
         plan.left_share = pattern.pose.left_share
         plan.com_goal_m = (pattern.pose.com_m.real, pattern.pose.com_m.imag)
         reference = with_legs(reference, self._model.pose.angles_rad, self._physique)
-        for arm in self._physique.long_arms:
-            arm.bend(reference.angles_rad, self._model.pose.directions())
+        if self._physique.long_arms:
+            directions = self._model.pose.directions()
+            for arm in self._physique.long_arms:
+                arm.bend(reference.angles_rad, directions)
         return reference
 
     def stop(self) -> None:

@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 
 from balance.qp import clamped
-from balance.reference import LEFT, WalkVelocity
+from balance.reference import WalkVelocity, leftward
 from balance.report import FloorPose
 from balance.tuning import Tuning
 from balance.walking.floor import between, moved, offset_m, point_m
@@ -21,10 +21,6 @@ class Footstep:
     velocity: WalkVelocity
     lean_rad: float = 0.0  # the pelvis's pitch as it lands
     last: bool = False  # it brings the feet together
-
-
-def side(foot: int) -> int:
-    return 1 if foot == LEFT else -1
 
 
 class StepChooser:
@@ -50,22 +46,22 @@ class StepChooser:
         foot = 1 - before.foot
         step_s = self._speeds.step_s
         velocity = self._toward(before.velocity, self._speeds.limit(wanted))
-        left_m = 2 * step_s * velocity.left_m_s if velocity.left_m_s * side(foot) > 0 else 0.0
+        left_m = 2 * step_s * velocity.left_m_s if velocity.left_m_s * leftward(foot) > 0 else 0.0
         stride_m = complex(step_s * velocity.forward_m_s, left_m)
-        beside_m = 1j * side(foot) * self._width_m(velocity) / 2
+        beside_m = 1j * leftward(foot) * self._width_m(velocity) / 2
         if self._physique.turning is Turning.HIP_YAW:
-            turn_rad = 2 * step_s * velocity.turn_rad_s if velocity.turn_rad_s * side(foot) > 0 else 0.0
+            turn_rad = 2 * step_s * velocity.turn_rad_s if velocity.turn_rad_s * leftward(foot) > 0 else 0.0
             lean_rad = 0.0
         else:
             apart_m = offset_m(before.landing, point_m(before.path, stride_m + beside_m))
             turn_rad, lean_rad = self._leaning_turn(step_s * velocity.turn_rad_s, abs(apart_m.imag))
         path = moved(before.path, stride_m * cmath.rect(1.0, turn_rad / 2), turn_rad)
-        return Footstep(foot, moved(path, beside_m), path, velocity, -side(foot) * lean_rad)
+        return Footstep(foot, moved(path, beside_m), path, velocity, -leftward(foot) * lean_rad)
 
     def _closing(self, before: Footstep) -> Footstep:
         foot = 1 - before.foot
         width_m = self._physique.stance_width_m + self._tuning.landing_gap_legs * self._tuning.length_m
-        landing = moved(before.landing, 1j * side(foot) * width_m)
+        landing = moved(before.landing, 1j * leftward(foot) * width_m)
         return Footstep(foot, landing, between(before.landing, landing), WalkVelocity(), last=True)
 
     def _toward(self, velocity: WalkVelocity, wanted: WalkVelocity) -> WalkVelocity:
