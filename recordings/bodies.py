@@ -38,6 +38,7 @@ class _JointMap:
     def __init__(self, take: Take) -> None:
         sources = joint_sources(take.joint_names)
         self.has = np.array([joint in sources for joint in Joint])
+        self.expected = self.has  # those whose absence from a frame is a fault
         self.pairs = np.array([sources.get(joint, (0, 0)) for joint in Joint]).T  # (2, joints): each is their middle
         self._zero_is_missing = take.convention is not None and not take.convention.animated
 
@@ -81,6 +82,8 @@ def to_clip(take: Take, fps: float | None) -> Clip:
     if take.convention is not None and not any(sample):
         cause = "nobody is tracked in it" if [] in sample else f"its frames are damaged, or not those of {take.format}"
         raise NotABodyError(f"{take.path}: {cause}. Record or copy it again.")
+    if take.convention is None:  # our own CSV has columns even for the joints that its source never had
+        joints.expected = ~np.isnan(_stacked([joints.pose(raw) for raw in _raw_bodies(sample)])).all(axis=(0, 2))
     transform = _transform(take, joints, sample)
     faces = FaceReader(take.joint_names, transform.matrix)
     faces.learn_front(
@@ -263,7 +266,7 @@ def _faults_of(raw: RawBody, joints: _JointMap, confidence: Array, *, pose: Arra
         found.add("Values that are empty, NaN, infinite or not numbers leave joints missing")
     elif not raw.points[joints.pairs].any():
         found.add("A body of all zeros counts as nobody")
-    elif lost[joints.has].any():
+    elif lost[joints.expected].any():
         found.add("Some joints are not tracked")
     if (np.isnan(pose_m[:, 0]) & ~lost).any():
         found.add("Joints metres away from their body count as missing")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from recordings import RecordingError, open_clip
+from recordings.csv_export import write_csv
 from skeleton import Joint
 from skeleton.body import GUESSED, MISSING, SEEN
 from tests.recordings.samples import KINECT2, assert_is_the_person, kinect_points, long_rows, table, wide_rows
@@ -168,3 +169,16 @@ def test_a_clock_that_a_spreadsheet_cut_to_minutes_is_not_guessed_at(saved):
     with pytest.raises(RecordingError, match=r"too coarse.*--fps"):
         open_clip(path)
     assert open_clip(path, fps=20).duration_s == pytest.approx(79 / 20)
+
+
+def test_a_converted_recording_is_faulted_only_for_joints_that_come_and_go(saved, tmp_path):
+    source = open_clip(saved(table(wide_rows())))
+    frames = list(source.frames())
+    for frame in frames:
+        frame.bodies[0].confidence[Joint.LEFT_THUMB] = 0
+    write_csv(frames, tmp_path / "thumbless.csv")
+    assert open_clip(tmp_path / "thumbless.csv").problems == source.problems == ()
+
+    frames[2].bodies[0].confidence[Joint.LEFT_KNEE] = 0
+    write_csv(frames, tmp_path / "gap.csv")
+    assert open_clip(tmp_path / "gap.csv").problems == ("Some joints are not tracked in 1 of 6 frames.",)
