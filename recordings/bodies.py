@@ -83,7 +83,8 @@ def to_clip(take: Take, fps: float | None) -> Clip:
         cause = "nobody is tracked in it" if [] in sample else f"its frames are damaged, or not those of {take.format}"
         raise NotABodyError(f"{take.path}: {cause}. Record or copy it again.")
     if take.convention is None:  # our own CSV has columns even for the joints that its source never had
-        joints.expected = ~np.isnan(_stacked([joints.pose(raw) for raw in _raw_bodies(sample)])).all(axis=(0, 2))
+        poses = _stacked([joints.pose(raw) for raw in _raw_bodies(sample)])
+        joints.expected = np.asarray(~np.isnan(poses).all(axis=(0, 2)))
     transform = _transform(take, joints, sample)
     faces = FaceReader(take.joint_names, transform.matrix)
     faces.learn_front(
