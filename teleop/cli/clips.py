@@ -11,6 +11,7 @@ from rich.progress import track
 from recordings.folders import find_clips
 from teleop.cli.failures import BAD_INPUT, explained
 from teleop.errors import InputError
+from teleop.motions.motion_file import holds_poses
 from teleop.runtime.batch import run_batch
 
 Result = TypeVar("Result")
@@ -28,7 +29,7 @@ class ClipError(InputError):
 
 def clips_in(paths: Sequence[Path], *, but_for: Path | None = None) -> list[Path]:
     """Each once. `but_for` is a sub-folder to pass over, such as one with the output of an earlier run."""
-    found = find_clips(paths, but_for=but_for)
+    found = find_clips(paths, but_for=but_for, also=holds_poses)
     if not found:
         raise InputError(f"{paths[0]}: there are no recordings in this folder. Give a recording, or another folder.")
     return found

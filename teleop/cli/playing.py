@@ -8,25 +8,35 @@ from teleop.cli import running
 from teleop.cli.connected import connected
 from teleop.cli.options.robot import RobotOptions, chosen_port
 from teleop.cli.options.session import SessionOptions
+from teleop.cli.options.sound import SoundOptions
 from teleop.errors import InputError
-from teleop.motions.library import motion_file, motion_paths, open_motion
-from teleop.scenario import Scenario
-from teleop.sources.playlist import Playlist
+from teleop.motions.library import files_of_motion, motion_paths, open_motion
+from teleop.scenario import motion_scenario
 
 
-def play_motions(names: list[str], machine: RobotOptions, session: SessionOptions, *, loop: bool) -> None:
+def play_motions(
+    names: list[str],
+    machine: RobotOptions,
+    session: SessionOptions,
+    *,
+    loop: bool,
+    speed: float = 1.0,
+    sound: SoundOptions | None = None,
+) -> None:
     robot, config = machine.load()
     only_in_controller = registry.dialect_of(robot).motions.keys() - motion_paths().keys()
     built_in = [name.lower() for name in names if name.lower() in only_in_controller]
     if built_in:
-        if len(built_in) < len(names) or loop or session.files() or session.ros or session.ros_network:
+        if len(built_in) < len(names) or loop or speed != 1 or session.files() or session.ros or session.ros_network:
             raise InputError(f"{built_in[0]} is played by the controller. Give it only --robot and --port.")
         _play_built_in(robot, built_in, session.port)
         return
-    playlist = Playlist(robot, [open_motion(name, robot) for name in names], loop=loop)
+    scenario = motion_scenario(robot, config, [open_motion(name, robot) for name in names], speed=speed, loop=loop)
     title = ", ".join(Path(name).name for name in names)
-    outputs = session.outputs(title, robot, reads=map(motion_file, names))
-    running.run_and_report(Scenario(robot, config, [playlist]), session.plant(robot, config), outputs)
+    outputs = session.outputs(title, robot, reads=[file for name in names for file in files_of_motion(name)])
+    plant = session.plant(robot, config)
+    with (sound or SoundOptions()).loudspeaker(scenario.soundtracks, rate_hz=config.rate_hz) as observers:
+        running.run_and_report(scenario, plant, outputs, observers=observers)
 
 
 def _play_built_in(robot: Robot, names: list[str], port: str | None) -> None:

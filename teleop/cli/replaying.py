@@ -12,6 +12,7 @@ from teleop.cli.options.clip import ClipOptions
 from teleop.cli.options.copying import CopyOptions
 from teleop.cli.options.robot import RobotOptions
 from teleop.cli.options.session import SessionOptions
+from teleop.cli.options.sound import SoundOptions
 from teleop.errors import InputError
 from teleop.records.input_files import protect_own_robot
 from teleop.scenario import replay_scenario
@@ -31,6 +32,7 @@ def replay_clip(
     lookahead_s: float,
     speed: float,
     loop: bool,
+    sound: SoundOptions | None = None,
     films_footage: bool = False,
     given: Collection[str] = (),
 ) -> None:
@@ -38,11 +40,12 @@ def replay_clip(
         raise InputError("--footage puts the camera's pictures in an .mp4. Add --video OUT.mp4.")
     robot, config = machine.load()
     outputs = session.outputs(path.name, robot, reads=reading.files([path]))  # before a video is tracked, which is slow
-    clip = reading.open(path)
-    if films_footage and not clip.footage:
+    clip = reading.open_to_play(path, robot)
+    projector = _projector(clip) if isinstance(clip, Clip) else None
+    if films_footage and not projector:
         raise InputError(f"{path}: has no footage. Only a video, or a session from a camera, has. Leave out --footage.")
-    outputs = replace(outputs, projector=_projector(clip), films_footage=films_footage)
-    for problem in clip.problems:
+    outputs = replace(outputs, projector=projector, films_footage=films_footage)
+    for problem in clip.problems if isinstance(clip, Clip) else ():  # a motion tells its own, as a notice
         print(f"{path}: {problem}", file=sys.stderr)
     config = copying.applied_to(config, lookahead_s=lookahead_s)
     scenario = replay_scenario(robot, config, clip, given, speed=speed, loop=loop, real=session.port is not None)
@@ -50,7 +53,8 @@ def replay_clip(
         print(f"{path}: {_RUN_AGAIN if scenario.rerun else _SKELETONS_ONLY}", file=sys.stderr)
     protect_own_robot(scenario.robot, robot, dict(session.files()))
     plant = session.plant(scenario.robot, scenario.config, start_steps=scenario.start_steps)
-    running.run_and_report(scenario, plant, outputs)
+    with (sound or SoundOptions()).loudspeaker(scenario.soundtracks, rate_hz=scenario.config.rate_hz) as observers:
+        running.run_and_report(scenario, plant, outputs, observers=observers)
 
 
 def _projector(clip: Clip) -> Projector | None:

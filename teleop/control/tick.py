@@ -8,11 +8,13 @@ from typing import Protocol
 from balance.reference import Reference
 from balance.report import ControlReport, FloorPose
 from balance.state import ImuReading
+from recordings.sound import Soundtrack
 from robots.buses.bus import Feedback
 from robots.description.robot import Array, Steps
 from robots.twin.physics import TwinState
 from skeleton.body import Body, Frame
 from teleop.control.area import AreaState
+from teleop.control.playhead import Playhead
 from teleop.control.requests import Request
 
 
@@ -29,6 +31,7 @@ class Inputs:
     cut: bool = False  # the frames do not follow from the last ones: a seek, or the start of a loop
     ended: bool = False  # there is nothing more to follow
     problem: str = ""  # with the sensor, and what to do about it
+    soundtrack: Soundtrack | None = None  # of a recording; it changes no command, and sessions do not store it
 
 
 class Stage(StrEnum):
@@ -59,6 +62,7 @@ class Proposal:
     operator_id: int | None = None  # which of them has the robot
     travel: FloorPose | None = None  # where the person has walked to, at the robot's scale and on its floor
     spot: tuple[float, float] | None = None  # how far they stand forward and left of their centre spot, in its radii
+    playhead: Playhead | None = None  # of a motion
 
 
 @dataclass(slots=True, eq=False)
@@ -83,6 +87,20 @@ class Tick:
     twin: TwinState | None = None
     balance_off: bool = False  # by an option or by its key
     unbalanced_twin: TwinState | None = None  # a second one, for comparison
+
+    @property
+    def playhead(self) -> Playhead | None:
+        """Of the motion or the recording that is played."""
+        inputs = self.inputs
+        if self.proposal.playhead or inputs.duration_s is None:
+            return self.proposal.playhead
+        return Playhead(
+            time_s=inputs.time_s,
+            duration_s=inputs.duration_s,
+            speed=inputs.speed,
+            running=inputs.speed > 0 and not inputs.ended,
+            soundtrack=inputs.soundtrack or Soundtrack(),
+        )
 
 
 class Feed(Protocol):

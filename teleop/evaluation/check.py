@@ -19,6 +19,7 @@ from teleop.control.tick import Observer, Tick
 from teleop.evaluation.edge_notices import EdgeNotices
 from teleop.evaluation.history import History
 from teleop.evaluation.score import Score
+from teleop.motions.track import Track
 from teleop.run import Outputs, run
 from teleop.scenario import Scenario, replay_scenario
 
@@ -101,7 +102,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class CheckJob:
-    open_clip: Callable[[Path], Clip]
+    open_clip: Callable[[Path], Clip | Track]
     robot: Robot
     config: Config
     units: int | None  # worn kits; None for the model itself
@@ -130,7 +131,7 @@ def _badness(each: KitRun) -> tuple[bool, float, float]:
     return score.fell_at_s is not None, -(score.smallest_margin_m or 0.0), score.pose_error_deg or 0.0
 
 
-def _verdict(path: Path, clip: Clip, runs: list[KitRun], *, rate_hz: float) -> Verdict:
+def _verdict(path: Path, clip: Clip | Track, runs: list[KitRun], *, rate_hz: float) -> Verdict:
     scores = [each.score for each in runs]
     walks = [score.walk for score in scores if score.walk]
     falls_s = [score.fell_at_s for score in scores if score.fell_at_s is not None]

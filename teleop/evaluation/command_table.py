@@ -17,6 +17,7 @@ from teleop.control.tick import Stage, Tick
 from teleop.errors import InputError
 from teleop.evaluation.edge_notices import EdgeNotices
 from teleop.evaluation.root_motion import PersonsRoot
+from teleop.motions.track import Track
 from teleop.records.input_files import protect_own_robot
 from teleop.records.output_kinds import COMMANDS, COMMANDS_IN_FOLDER, tag
 from teleop.run import run_offline
@@ -41,15 +42,22 @@ class _Rows:
         self._add = add
         is_persons = options.root and scenario.config.balance == "off" and scenario.copying
         self._persons_root = PersonsRoot(scenario.robot) if is_persons else None
+        self._is_motion = scenario.playlist is not None
+        self._zero_s: float | None = None
         self.count = 0
 
     def observe(self, tick: Tick) -> None:
-        inputs = tick.inputs
         qpos = self._persons_root.qpos(tick) if self._persons_root else tick.report.qpos
-        is_easing = tick.stage is not Stage.FOLLOWING or (inputs.duration_s is not None and inputs.time_s < 0)
-        if is_easing and not self._options.ease:
+        playhead = tick.playhead
+        time_s = playhead.time_s if playhead else tick.time_s
+        if self._is_motion:
+            if not playhead:  # the tick before it is begun
+                return
+            if self._zero_s is None:
+                self._zero_s = tick.time_s - playhead.time_s
+            time_s = round(tick.time_s - self._zero_s, 9)  # a motion's own time may wait for the feet
+        if not self._options.ease and (tick.stage is not Stage.FOLLOWING or time_s < 0):
             return
-        time_s = tick.time_s if inputs.duration_s is None else inputs.time_s
         self._add(time_s, tick.command_rad, qpos[: len(_ROOT_COLUMNS) if self._options.root else 0])
         self.count += 1
 
@@ -98,7 +106,7 @@ class WrittenCommands:
 
 @dataclass(frozen=True)
 class CommandTableJob:
-    open_clip: Callable[[Path], Clip]
+    open_clip: Callable[[Path], Clip | Track]
     robot: Robot
     config: Config
     outputs: Mapping[Path, Path]

@@ -46,7 +46,7 @@ class History:
     def add(self, tick: Tick, twin_state: TwinState | None) -> None:
         assert isinstance(self._robot, Robot), "a session's history is complete"
         self.simulated |= twin_state is not None
-        clip_s = None if tick.inputs.duration_s is None else tick.inputs.time_s
+        clip_s = tick.playhead.time_s if tick.playhead else None
         outcome = outcome_record(self._robot, tick, twin_state)
         feedback = feedback_record(tick.inputs.feedback)
         self._append(outcome, feedback, session_s=tick.time_s, clip_s=clip_s)

@@ -30,7 +30,7 @@ class Falls:
         if down and not self._down:
             self.count += 1
             if self.first_s is None:
-                self.first_s = tick.time_s if tick.inputs.duration_s is None else tick.inputs.time_s
+                self.first_s = tick.playhead.time_s if tick.playhead else tick.time_s
         self._down = down
 
 

@@ -8,11 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from balance.report import FloorPose
+from recordings import RecordingError
+from recordings.sound import Soundtrack, open_sound
 from robots.description.load import load_robot
 from robots.description.robot import Array, Robot
 from robots.errors import RobotError
 from teleop.errors import InputError
-from teleop.motions.motion_file import MotionFile, read_motion_file
+from teleop.motions.motion_file import LONGEST_S, MotionFile, read_motion_file, sound_path
+from teleop.motions.timing import from_time_zero
 from teleop.motions.track import TOLERANCE_RAD, Track, limited
 from teleop.motions.transfer import transferred
 
@@ -40,14 +43,31 @@ def read_track(path: Path, robot: Robot) -> Track:
         if retargeted_rad is None:
             raise InputError(f"{path.stem} does not fit the arms of {robot.name}. Try it with --robot {original.name}.")
         keys_rad = retargeted_rad
-    return Track(
-        limited(robot, times_s, keys_rad, recorded=motion.recorded),
+    keeps_time = motion.keeps_time or bool(motion.sound.strip())
+    soundtrack, sound_note = _sound(path, motion)
+    track = Track(
+        limited(robot, times_s, keys_rad, recorded=motion.recorded, keeps_time=keeps_time),
         description=motion.description,
-        note=note,
+        note=f"{note} {sound_note}".strip(),
         compliant=motion.yields,
         recorded=motion.recorded,
         walks=walks,
+        keeps_time=keeps_time,
+        soundtrack=soundtrack,
     )
+    return from_time_zero(robot, track) if keeps_time else track
+
+
+def _sound(path: Path, motion: MotionFile) -> tuple[Soundtrack, str]:
+    """Or none, and why: the poses are worth playing without it."""
+    sound = sound_path(path, motion)
+    if sound is None:
+        return Soundtrack(), ""
+    try:
+        whole = open_sound(sound)
+    except RecordingError as error:
+        return Soundtrack(), f"{path.stem} plays without its sound. {error}"
+    return whole.between(motion.sound_start_s, motion.sound_start_s + LONGEST_S), ""
 
 
 def _walks(motion: MotionFile, key_times_s: Array) -> dict[int, FloorPose]:

@@ -1,21 +1,20 @@
 """Motions by name: the built-in gestures, and the user's own, which come first."""
 
 import difflib
-import math
 import re
 from pathlib import Path
 
-import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
 from robots.description.robot import Robot
-from robots.user_files import LARGEST_FILE_BYTES, home, legible, prove_writable, save
+from robots.user_files import LARGEST_FILE_BYTES, home, prove_writable, save
 from teleop.errors import InputError, OutputError
 from teleop.motions.fitting import read_track
-from teleop.motions.motion_file import LONGEST_S, KeyPose, MotionFile, StoredWalk
+from teleop.motions.motion_file import LONGEST_S, read_motion_file, sound_path
 from teleop.motions.rbm import read_rbm
 from teleop.motions.rescue import rescued
+from teleop.motions.storing import encoded, stored_sound
 from teleop.motions.track import Track, recorded_track
 from teleop.motions.walks import is_typed_walk, typed_walk, walk_track
 
@@ -26,6 +25,10 @@ _SAFE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)\w[\w-]{0,59}")  # W
 
 def own_folder() -> Path:
     return home() / "motions"
+
+
+def is_safe_name(name: str) -> bool:
+    return _SAFE_NAME.fullmatch(name) is not None
 
 
 def motion_paths() -> dict[str, Path]:
@@ -44,6 +47,22 @@ def motion_file(name_or_file: str) -> Path:
     return motion_paths().get(name_or_file.strip().lower(), Path(name_or_file))
 
 
+def files_of_motion(name_or_file: str) -> list[Path]:
+    """Its own file, and that of any sound."""
+    path = motion_file(name_or_file)
+    try:
+        sound = sound_path(path, read_motion_file(path))
+    except InputError:  # which opening it will tell
+        sound = None
+    return [path, sound] if sound else [path]
+
+
+def likely_motion(word: str) -> str:
+    """The name that a bare word may be a misspelling of."""
+    closest = [] if Path(word).suffix else difflib.get_close_matches(word.lower(), motion_paths(), n=1)
+    return closest[0] if closest else ""
+
+
 def open_motion(name_or_file: str, robot: Robot) -> Track:
     if is_typed_walk(name_or_file):
         return walk_track(robot, typed_walk(name_or_file))
@@ -55,8 +74,8 @@ def open_motion(name_or_file: str, robot: Robot) -> Track:
     elif path.suffix.lower() not in MOTION_SUFFIXES:
         if path.suffix:
             raise InputError(f"{path}: a motion is a .toml or .rbm file. For a recording, use `teleop motion save`.")
-        closest = difflib.get_close_matches(name, paths, n=1)
-        likely = f"Did you mean {closest[0]}? " if closest else ""
+        closest = likely_motion(name)
+        likely = f"Did you mean {closest}? " if closest else ""
         raise InputError(f"There is no motion {name_or_file!r}. {likely}`teleop motion list` shows them all.")
     return read_rbm(path, robot) if path.suffix.lower() == ".rbm" else read_track(path, robot)
 
@@ -80,7 +99,7 @@ def motion_names(robot: Robot) -> list[str]:
 def path_to_save(name: str, *, overwrite: bool = False) -> Path:
     """Ask before a long recording, so that neither a bad name nor a full disk can lose it."""
     name = name.strip().lower()
-    if not _SAFE_NAME.fullmatch(name):
+    if not is_safe_name(name):
         raise InputError(f"{name!r} cannot name a file everywhere. Use up to 60 letters, digits, - and _.")
     if name in motion_paths() and not overwrite:
         raise InputError(f"There is already a motion {name!r}. Choose another name, or give --overwrite.")
@@ -120,40 +139,15 @@ def save_motion(
         if not rescue:
             raise
         cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) else error
-        safe_name = name if _SAFE_NAME.fullmatch(name.lower()) else "motion"
-        raise OutputError(f"{cause} {rescued(safe_name, _encoded(robot, track))}") from error
+        safe_name = name if is_safe_name(name.lower()) else "motion"
+        raise OutputError(f"{cause} {rescued(safe_name, encoded(robot, track))}") from error
 
 
 def save_track(name: str, robot: Robot, track: Track, *, overwrite: bool = False) -> Path:
     path = path_to_save(name, overwrite=overwrite)
-    text = _encoded(robot, track)
-    if track.duration_s > LONGEST_S or len(text) > LARGEST_FILE_BYTES:
+    if track.duration_s > LONGEST_S:
         raise InputError(f"{name}: {track.duration_s:.0f} s is too long for a motion. Keep it under {LONGEST_S:g} s.")
+    text = encoded(robot, track, sound=stored_sound(path, track.soundtrack))
+    if len(text) > LARGEST_FILE_BYTES:
+        raise InputError(f"{name}: {len(track.spline.times_s)} key poses are too many for one file. Keep it shorter.")
     return save(path, text)
-
-
-def _encoded(robot: Robot, track: Track) -> bytes:
-    motion = MotionFile(
-        version=2 if track.walks else 1,
-        robot=robot.name,
-        description=legible(track.description),
-        yields=track.compliant,
-        recorded=track.recorded,
-        pose=_key_poses(robot, track),
-    )
-    return msgspec.toml.encode(motion)
-
-
-def _key_poses(robot: Robot, track: Track) -> list[KeyPose]:
-    """Each names only the joints that have moved since the one before."""
-    keys_deg = np.degrees(track.spline.angles_rad).round(1)
-    poses = []
-    before_deg: dict[str, float] = {}
-    for key, (time_s, key_deg) in enumerate(zip(track.spline.times_s, keys_deg, strict=True)):
-        now_deg = dict(zip(robot.joint_names, key_deg.tolist(), strict=True))
-        moved_deg = {joint: angle for joint, angle in now_deg.items() if angle != before_deg.get(joint)}
-        move = track.walks.get(key)
-        walk = None if move is None else StoredWalk(move.x_m, move.y_m, round(math.degrees(move.heading_rad), 3))
-        poses.append(KeyPose(round(float(time_s), 4), angles_deg=moved_deg, walk=walk))
-        before_deg = now_deg
-    return poses

@@ -83,18 +83,3 @@ def _key_slopes(spans_s: Array, chords: Array) -> Array:
     slopes = np.zeros((len(chords) + 1, chords.shape[1]))
     np.divide(numerator, denominator, out=slopes[1:-1], where=before * after > 0)
     return slopes
-
-
-def through_few_keys(times_s: Array, angles_rad: Array, tolerance_rad: float) -> Spline:
-    """A spline that passes within the tolerance of every sample, with keys added only where it would not."""
-    keys = np.array([0, len(times_s) - 1])
-    while True:
-        spline = Spline(times_s[keys], angles_rad[keys])
-        errors_rad = np.abs(spline.at(times_s) - angles_rad).max(axis=1)
-        errors_rad[keys] = 0.0
-        piece_errors_rad = np.maximum.reduceat(errors_rad, keys[:-1])
-        missed_pieces = np.flatnonzero(piece_errors_rad > tolerance_rad)
-        if not len(missed_pieces):
-            return spline
-        worst_samples = [keys[piece] + errors_rad[keys[piece] : keys[piece + 1]].argmax() for piece in missed_pieces]
-        keys = np.union1d(keys, worst_samples)

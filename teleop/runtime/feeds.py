@@ -7,15 +7,15 @@ from typing import Protocol
 
 from recordings import Clip
 from recordings.glitches import frames_to_follow
+from recordings.sound import soundtrack_of
 from robots.buses.bus import Feedback
 from skeleton.body import Frame
 from skeleton.sensors.capture import Selective
+from teleop.control.playhead import scaled_speed
 from teleop.control.requests import Request, ScaleSpeed, Seek, StepFrames, TogglePause
 from teleop.control.tick import Inputs, Stage, Tick
 
 EASE_IN_S = 2.4  # long enough to blend into the first pose and step into its stance
-SLOWEST = 0.05  # times the recorded speed
-FASTEST = 8.0
 _LEAD_IN_S = 0.25  # of frames before a new playhead, so that there is a pose to start from
 _CATCH_UP_S = 0.2  # of the future, a tick: taking all of it at once after a seek would make that tick late
 _TIME_DECIMALS = 9  # the playhead is rounded, so that its sum of ticks does not drift
@@ -29,6 +29,7 @@ class ClipFeed:
         self, clip: Clip, dt_s: float, *, lookahead_s: float = 0.0, speed: float = 1.0, loop: bool = False
     ) -> None:
         self._clip = clip
+        self.soundtrack = soundtrack_of(clip)
         self._dt_s = dt_s
         self._lookahead_s = lookahead_s
         self._speed = speed
@@ -81,6 +82,7 @@ class ClipFeed:
             duration_s=duration_s,
             cut=cut,
             ended=self._time_s > duration_s + _ROUNDING_S,
+            soundtrack=self.soundtrack or None,
         )
 
     def _take_due_frames(self) -> tuple[Frame, ...]:
@@ -95,7 +97,7 @@ class ClipFeed:
             case TogglePause():
                 self._paused = not self._paused
             case ScaleSpeed(factor):
-                self._speed = min(max(self._speed * factor, SLOWEST), FASTEST)
+                self._speed = scaled_speed(self._speed, factor)
             case Seek(by_s):
                 self._seek(by_s)
             case StepFrames(frames):

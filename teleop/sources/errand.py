@@ -32,6 +32,10 @@ class Errand:
     def is_over(self, previous: Tick) -> bool:
         return self._ended and not (previous.report.walk and previous.report.walk.stepping)
 
+    def pause(self) -> None:
+        """In place of `velocity`, so that standing still is not taken for a refusal."""
+        self._asked = False
+
     def velocity(self, previous: Tick) -> WalkVelocity | None:
         """Once a tick. A freeze or a rest only delays it."""
         if self._asked and previous.stage is Stage.FOLLOWING and previous.reference.walk is None:

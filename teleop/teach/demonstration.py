@@ -6,12 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from recordings import Clip
+from recordings.sound import soundtrack_of
 from robots.description.robot import Array, Robot
 from teleop.config import Config
 from teleop.control.tick import Inputs, Proposal, Source, Stage, Tick
 from teleop.errors import InputError
 from teleop.motions.motion_file import LONGEST_S
-from teleop.motions.track import Track, recorded_track
+from teleop.motions.preview import SERVO_LAG_S
+from teleop.motions.spline import Spline
+from teleop.motions.thinning import through_few_keys
+from teleop.motions.track import Track
 from teleop.run import run_offline
 from teleop.scenario import clip_scenario
 from teleop.teach.trials import Series
@@ -25,31 +29,52 @@ class _PoseLog:
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
         self.times_s: list[float] = []
-        self._poses_rad: list[Array] = []
+        self.poses_rad: list[Array] = []
 
     def observe(self, tick: Tick) -> None:
         if tick.stage is Stage.FOLLOWING and tick.proposal.reference and tick.inputs.time_s >= 0:
-            self.times_s.append(tick.time_s)
-            self._poses_rad.append(tick.report.qpos[self._robot.qpos_ids])
+            self._add(tick.time_s, tick)
+
+    def _add(self, time_s: float, tick: Tick) -> None:
+        self.times_s.append(time_s)
+        self.poses_rad.append(tick.report.qpos[self._robot.qpos_ids])
 
     def series(self) -> Series:
         times_s = np.array(self.times_s)
-        return Series(times_s - times_s[0], np.array(self._poses_rad))
+        return Series(times_s - times_s[0], np.array(self.poses_rad))
 
 
-def clip_series(robot: Robot, config: Config, clip: Clip, end_s: float = math.inf) -> Series:
-    clip = replace(clip, duration_s=min(clip.duration_s, end_s))
+class _ClipLog(_PoseLog):
+    """On the clip's own clock, and also while nobody is in view, so that the poses stay with its sound."""
+
+    def observe(self, tick: Tick) -> None:
+        if tick.stage is Stage.FOLLOWING:
+            self._add(tick.inputs.time_s + SERVO_LAG_S, tick)
+
+
+def _copied(robot: Robot, config: Config, clip: Clip, logs: list[_PoseLog]) -> None:
     if clip.duration_s > LONGEST_S:
         raise InputError(f"{clip.path}: a motion lasts up to {LONGEST_S:g} s. Take a part with `teleop motion trim`.")
-    log = _PoseLog(robot)
-    run_offline(clip_scenario(robot, config, clip), [log])
-    if len(log.times_s) < 2:
+    run_offline(clip_scenario(robot, config, clip), logs)
+    if len(logs[0].times_s) < 2:
         raise InputError(f"{clip.path}: it shows no movement to copy. See what is in it with `teleop inspect`.")
+
+
+def clip_series(robot: Robot, config: Config, clip: Clip) -> Series:
+    log = _PoseLog(robot)
+    _copied(robot, config, clip, [log])
     return log.series()
 
 
-def clip_track(robot: Robot, config: Config, clip: Clip, *, end_s: float = math.inf) -> Track:
-    return recorded_track(*clip_series(robot, config, clip, end_s))
+def clip_track(robot: Robot, config: Config, clip: Clip, *, tolerance_rad: float, end_s: float = math.inf) -> Track:
+    """It keeps the clip's time and its sound."""
+    clip = replace(clip, duration_s=min(clip.duration_s, end_s))
+    log = _ClipLog(robot)
+    _copied(robot, config, clip, [_PoseLog(robot), log])
+    times_s = np.linspace(0.0, clip.duration_s, round(clip.duration_s * config.rate_hz) + 1).round(3)
+    poses_rad = Spline(np.array(log.times_s), np.array(log.poses_rad)).at(times_s)
+    spline = through_few_keys(times_s, poses_rad, tolerance_rad)
+    return Track(spline, recorded=True, keeps_time=True, soundtrack=soundtrack_of(clip))
 
 
 class DemonstrationRecorder:

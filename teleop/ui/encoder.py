@@ -15,8 +15,11 @@ from PIL import Image
 
 from robots.description.robot import Robot
 from robots.user_files import writing
+from teleop.control.playhead import Playhead
 from teleop.records.output_kinds import VIDEO, tag
 from teleop.runtime.worker import ParentLink
+from teleop.ui.dubbing import dub
+from teleop.ui.loudspeaker import sounding
 from teleop.ui.projector import Projector
 from teleop.ui.render import theme
 from teleop.ui.shot import TickShot
@@ -56,6 +59,7 @@ def _write(
     gif = path.suffix.lower() == ".gif"
     surface = pygame.Surface(GIF_SIZE if gif else MP4_SIZE, depth=32)
     palette = _gif_palette()
+    playheads: dict[int, Playhead | None] = {}
     # An absolute path, or FFmpeg would take a name with a colon in it for an address.
     with av.open(str(path.absolute()), "w", format="gif" if gif else "mp4") as container:
         container.metadata["encoding_tool"] = tag(VIDEO.name)  # unlike a comment, an edited copy does not keep it
@@ -63,6 +67,7 @@ def _write(
         stream = add_stream(container, frames_a_second)
         stream.width, stream.height = surface.size
         for number, shot in shots:
+            playheads[number] = sounding(shot.tick)
             scene.draw(surface, shot, projector.picture(shot.tick.inputs) if projector else None)
             frame = _indexed_frame(surface, palette) if gif else _bgra_frame(surface)
             frame.pts = number
@@ -71,6 +76,8 @@ def _write(
         container.mux(stream.encode(None))
     if gif and path.is_file():
         _add_gif_comment(path, tag(VIDEO.name).encode())
+    elif any(playheads.values()) and path.is_file():
+        dub(path, playheads, frames_a_second)
 
 
 def _add_gif_comment(path: Path, comment: bytes) -> None:

@@ -1,5 +1,6 @@
 """`teleop check`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -59,7 +60,7 @@ def check(
         for picture in plots.values():
             destinations.claim(picture, PLOT)
     job = CheckJob(
-        open_clip=reading.open,
+        open_clip=partial(reading.open_to_play, robot=robot),
         robot=robot,
         config=config,
         units=units,

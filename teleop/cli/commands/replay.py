@@ -10,6 +10,7 @@ from teleop.cli.options.copying import WalkingCopyOptions
 from teleop.cli.options.given import given_options
 from teleop.cli.options.robot import RobotOptions
 from teleop.cli.options.session import SessionOptions
+from teleop.cli.options.sound import SoundOptions
 
 
 def replay(
@@ -18,6 +19,7 @@ def replay(
     session: SessionOptions,
     copying: WalkingCopyOptions,
     reading: ClipOptions,
+    sound: SoundOptions,
     lookahead: o.Lookahead = o.LOOKAHEAD_S,
     speed: o.Speed = 1.0,
     loop: o.Loop = False,
@@ -38,6 +40,7 @@ def replay(
         lookahead_s=lookahead,
         speed=speed,
         loop=loop,
+        sound=sound,
         films_footage=footage,
         given=given_options(context),
     )

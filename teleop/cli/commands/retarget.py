@@ -1,5 +1,6 @@
 """`teleop retarget`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -67,7 +68,7 @@ def retarget(
     if not outputs:
         raise typer.Exit(min(statuses))
     job = CommandTableJob(
-        open_clip=reading.open,
+        open_clip=partial(reading.open_to_play, robot=robot),
         robot=robot,
         config=config,
         outputs=outputs,

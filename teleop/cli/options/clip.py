@@ -14,6 +14,8 @@ from teleop.errors import InputError
 
 if TYPE_CHECKING:
     from recordings import Clip
+    from robots.description.robot import Robot
+    from teleop.motions.track import Track
 
 DEMO = Path("demo")
 WALKING_DEMO = Path("demo-walk")
@@ -35,6 +37,15 @@ def is_demo(path: Path) -> bool:
     return path in (DEMO, WALKING_DEMO) and not path.exists()
 
 
+def is_motion(path: Path) -> bool:
+    """A file of that very name comes before a stored motion's name."""
+    from teleop.motions.library import MOTION_SUFFIXES, is_stored_motion
+
+    if path.is_file():
+        return path.suffix.lower() in MOTION_SUFFIXES
+    return not is_demo(path) and is_stored_motion(str(path))
+
+
 @dataclass(frozen=True)
 class ClipOptions:
     format: o.Format = None
@@ -54,6 +65,22 @@ class ClipOptions:
         start_s, end_s = self.span_s()
         return excerpt_clip(self.open_whole(path), start_s=start_s, end_s=end_s, person=self.person)
 
+    def open_to_play(self, path: Path, robot: "Robot") -> "Clip | Track":
+        """A recording or a motion."""
+        from teleop.motions.library import likely_motion, open_motion
+
+        misspelt = not (path.exists() or is_demo(path)) and likely_motion(str(path))
+        if not (is_motion(path) or misspelt):
+            return self.open(path)
+        if self.person is not None:
+            raise InputError(f"{path}: a motion has no people to choose from. Leave out --person.")
+        return self.part_of(open_motion(str(path), robot))
+
+    def part_of(self, track: "Track") -> "Track":
+        from teleop.motions.edit import trimmed
+
+        return track if self.start is None and self.end is None else trimmed(track, *self.span_s())
+
     def open_whole(self, path: Path) -> "Clip":
         from recordings import open_clip
         from teleop.cli.progress_bar import draw_progress
@@ -61,6 +88,10 @@ class ClipOptions:
 
         if is_demo(path):
             return scripted_clip() if path == DEMO else walking_clip()
+        if is_motion(path):
+            raise InputError(
+                f"{path}: this is a robot's motion, and holds no person. `teleop play`, `check` and `retarget` take it."
+            )
         return open_clip(
             path,
             format=self.format,
@@ -74,8 +105,12 @@ class ClipOptions:
         """All that is read to open these."""
         from recordings.folders import files_of
         from recordings.formats.layouts import is_layout_file
+        from teleop.motions.library import files_of_motion
 
-        takes = [file for clip in clips if not is_demo(clip) for file in files_of(clip)]
+        takes = []
+        for clip in clips:
+            if not is_demo(clip):
+                takes += files_of_motion(str(clip)) if is_motion(clip) else files_of(clip)
         layouts = [Path(self.format)] if self.format and is_layout_file(self.format) else []
         return [*takes, *layouts, *pose_model_files(self.model)]
 

@@ -15,9 +15,12 @@ def finite(value: float | None) -> float | None:
     return value
 
 
-ClipArgument = Annotated[Path, typer.Argument(metavar="CLIP", help="A recording, or `demo` for the bundled one.")]
+ClipArgument = Annotated[
+    Path, typer.Argument(metavar="CLIP", help="A recording, a motion, or `demo` for the bundled one.")
+]
 ClipsArgument = Annotated[
-    list[Path], typer.Argument(metavar="CLIP...", help="Recordings, folders of them, or `demo` for the bundled one.")
+    list[Path],
+    typer.Argument(metavar="CLIP...", help="Recordings, motions, folders of them, or `demo` for the bundled one."),
 ]
 Format = Annotated[
     str | None,

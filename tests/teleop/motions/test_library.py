@@ -23,7 +23,7 @@ def test_a_version_1_file_poses_sways_and_rests():
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("version = 1", "version = 3", "version"),
+        ("version = 1", "version = 4", "version"),
         ("l_elbow = -45", "elbow = -45", "no joint 'elbow'"),
         ("l_elbow = -45", "l_elbow = nan", "angles_deg"),
         ("time_s = 3", "time_s = 0.5", "pose 2 is not later"),

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.interpolate import PchipInterpolator
 
-from teleop.motions.spline import Spline, through_few_keys
+from teleop.motions.spline import Spline
+from teleop.motions.thinning import through_few_keys
 
 
 def random_keys(seed):
