@@ -21,7 +21,7 @@ def play_motions(
     *,
     loop: bool,
     speed: float = 1.0,
-    sound: SoundOptions | None = None,
+    sound: SoundOptions,
 ) -> None:
     robot, config = machine.load()
     only_in_controller = registry.dialect_of(robot).motions.keys() - motion_paths().keys()
@@ -35,7 +35,7 @@ def play_motions(
     title = ", ".join(Path(name).name for name in names)
     outputs = session.outputs(title, robot, reads=[file for name in names for file in files_of_motion(name)])
     plant = session.plant(robot, config)
-    with (sound or SoundOptions()).loudspeaker(scenario.soundtracks, rate_hz=config.rate_hz) as observers:
+    with sound.loudspeaker(scenario.soundtracks, rate_hz=config.rate_hz) as observers:
         running.run_and_report(scenario, plant, outputs, observers=observers)
 
 

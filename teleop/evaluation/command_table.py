@@ -146,14 +146,16 @@ def write_commands(scenario: Scenario, output: Path, options: TableOptions | Non
 def table_paths(clips: Sequence[Path], folder: Path) -> dict[Path, Path]:
     """A file in `folder` for each clip, in sub-folders like the clips' own."""
     places = [Path(os.path.normpath(clip.absolute())) for clip in clips]  # a `..` would lead out of the folder
+    is_name = [len(clip.parts) == 1 and not (clip.suffix or clip.exists()) for clip in clips]  # such as `demo`
+    folders = [place.parent for place, named in zip(places, is_name, strict=True) if not named]
     try:
-        root = os.path.commonpath([place.parent for place in places])
+        root = os.path.commonpath(folders or [Path.cwd()])
     except ValueError:
         raise InputError(f"{clips[0]}: the other clips are on another drive. Retarget one drive's at a time.") from None
     tables: dict[Path, Path] = {}
     taken: set[str] = set()  # in one case, as Windows and macOS compare names
-    for clip, place in zip(clips, places, strict=True):
-        table = _free_csv_path(folder / place.relative_to(root), taken)
+    for clip, place, named in zip(clips, places, is_name, strict=True):
+        table = _free_csv_path(folder / (clip if named else place.relative_to(root)), taken)
         taken.add(str(table).casefold())
         tables[clip] = table
     return tables

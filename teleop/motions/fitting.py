@@ -24,12 +24,16 @@ _SLACK_RAD = 2 * TOLERANCE_RAD  # a saved key may be this far off without its ha
 _other_robot = lru_cache(maxsize=4)(load_robot)
 
 
-def read_track(path: Path, robot: Robot) -> Track:
-    motion = read_motion_file(path)
+def made_for(path: Path, motion: MotionFile) -> Robot:
     try:
-        original = robot if _folded(motion.robot) == _folded(robot.name) else _other_robot(motion.robot.strip())
+        return _other_robot(motion.robot.strip())
     except RobotError as error:
         raise InputError(f"{path}: made for {motion.robot!r}, which is not known. Give its file to --robot.") from error
+
+
+def read_track(path: Path, robot: Robot) -> Track:
+    motion = read_motion_file(path)
+    original = robot if _folded(motion.robot) == _folded(robot.name) else made_for(path, motion)
     times_s, keys_rad = _keys(path, motion, original)
     walks = _walks(motion, times_s)
     if walks and not robot.soles:

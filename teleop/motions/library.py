@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from robots.description.load import load_robot
 from robots.description.robot import Robot
 from robots.user_files import LARGEST_FILE_BYTES, home, prove_writable, save
 from teleop.errors import InputError, OutputError
-from teleop.motions.fitting import read_track
+from teleop.motions.fitting import made_for, read_track
 from teleop.motions.motion_file import LONGEST_S, read_motion_file, sound_path
 from teleop.motions.rbm import read_rbm
 from teleop.motions.rescue import rescued
@@ -55,6 +56,12 @@ def files_of_motion(name_or_file: str) -> list[Path]:
     except InputError:  # which opening it will tell
         sound = None
     return [path, sound] if sound else [path]
+
+
+def robot_of_motion(name_or_file: str) -> Robot:
+    """RoboBuilder's files, and walks, name none: they are taken to be for the RQ-Huno."""
+    path = motion_file(name_or_file)
+    return made_for(path, read_motion_file(path)) if path.suffix.lower() == ".toml" else load_robot("rq-huno")
 
 
 def likely_motion(word: str) -> str:

@@ -16,6 +16,8 @@ from teleop.cli.options.robot import RobotOptions
 if TYPE_CHECKING:
     from teleop.evaluation.check import Verdict
 
+_WIDEST_TABLE = 1000
+
 
 def check(
     clips: o.ClipsArgument,
@@ -38,7 +40,7 @@ def check(
         typer.Option(
             metavar="OUT.png",
             parser=file_to_write,
-            help="Draw the worst kit's run. Many clips get OUT-1.png and so on.",
+            help="Draw the worst robot's run. Many clips get OUT-1.png and so on.",
         ),
     ] = None,
     overwrite: Overwrite = False,
@@ -85,7 +87,10 @@ def check(
     else:
         _print_table(verdicts)
         runs = sum(verdict.units for verdict in verdicts)
-        typer.echo("Arm, leg and trunk are mean errors. The rest are the worst kit's; touch is self-contact.")
+        typer.echo("Margin is how near it came to tipping. Arm, leg and trunk are mean errors. Drift and turn are how")
+        typer.echo("far it slid, and touch is how long it touched itself.")
+        if units:
+            typer.echo("All but the errors are of the worst of the worn robots.")
         _print_walks(verdicts)
         typer.echo(f"Simulated on {robot.name}: {falls} of {runs} runs fell.")
     raise typer.Exit(1 if falls else min(statuses, default=0))
@@ -94,11 +99,11 @@ def check(
 def _print_walks(verdicts: list["Verdict"]) -> None:
     walks = [verdict for verdict in verdicts if verdict.walked_mm is not None]
     if walks:
-        typer.echo("With a walk, drift and turn are a kit's errors against its reckoning; the margin is for standing.")
+        typer.echo("With a walk, drift and turn are from where it thinks it is; the margin is for standing.")
     for verdict in walks:
         typer.echo(
             f"{Path(verdict.clip).name}: walked {verdict.walked_mm:.0f} mm and turned {verdict.turned_deg:.0f} deg in "
-            f"all; the farthest kit was {verdict.farthest_mm or 0:.0f} mm from its start."
+            f"all; the farthest robot was {verdict.farthest_mm or 0:.0f} mm from its start."
         )
 
 
@@ -128,7 +133,7 @@ def _print_table(verdicts: list["Verdict"]) -> None:
 
     headings = ("falls", "margin\nmm", "arm\ndeg", "leg\ndeg", "trunk\ndeg", "drift\nmm", "turn\ndeg", "touch\ns")
     figure_columns = [Column(heading, justify="right") for heading in headings]
-    table = Table(Column("clip", overflow="fold"), *figure_columns, box=None)
+    table = Table("clip", *figure_columns, box=None)
     names_differ = len({Path(verdict.clip).name for verdict in verdicts}) == len(verdicts)
     for verdict in verdicts:
         when = "" if verdict.first_fall_s is None else f" at {verdict.first_fall_s:.1f} s"
@@ -147,4 +152,5 @@ def _print_table(verdicts: list["Verdict"]) -> None:
             *("-" if figure is None else f"{figure:.1f}" for figure in figures),
             style="bold red" if verdict.falls else None,
         )
-    Console(markup=False, emoji=False, highlight=False).print(table)
+    # As wide as it needs, whatever the terminal: a name that is split cannot be searched for or copied.
+    Console(markup=False, emoji=False, highlight=False, width=_WIDEST_TABLE).print(table)

@@ -7,12 +7,14 @@ import typer
 from teleop.cli.options import common as o
 from teleop.cli.options.robot import CompanionOptions
 from teleop.cli.options.session import SessionOptions
+from teleop.cli.options.sound import SoundOptions
 from teleop.errors import InputError
 
 
 def gesture(
     machine: CompanionOptions,
     session: SessionOptions,
+    sound: SoundOptions,
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Gestures to make in turn.")] = None,
     show_list: Annotated[bool, typer.Option("--list", help="Show the gestures, and move nothing.")] = False,
     as_json: o.Json = False,
@@ -24,7 +26,7 @@ def gesture(
     if names:
         from teleop.cli.playing import play_motions
 
-        play_motions(names, machine, session, loop=loop)
+        play_motions(names, machine, session, loop=loop, sound=sound)
     else:
         from teleop.cli.motion_list import print_motions
 

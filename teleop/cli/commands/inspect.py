@@ -1,15 +1,19 @@
 """`teleop inspect`: what a recording holds, and what is wrong with it."""
 
 import json
+from pathlib import Path
 
 import typer
 
 from teleop.cli.options import common as o
-from teleop.cli.options.clip import ClipOptions
+from teleop.cli.options.clip import ClipOptions, is_motion
 
 
 def inspect(clip: o.ClipArgument, reading: ClipOptions, as_json: o.Json = False) -> None:
     """Say what a recording holds, what was assumed in reading it, and what is wrong with it."""
+    if is_motion(clip):
+        _print_motion(clip, reading, as_json=as_json)
+        return
     opened = reading.open(clip)
     fps = round((opened.frame_count - 1) / opened.duration_s, 2) if opened.duration_s else None
     facts = {
@@ -32,6 +36,27 @@ def inspect(clip: o.ClipArgument, reading: ClipOptions, as_json: o.Json = False)
         _print_row(name, first)
         for line in others:
             _print_row("", line)
+
+
+def _print_motion(path: Path, reading: ClipOptions, *, as_json: bool) -> None:
+    from teleop.motions.library import robot_of_motion
+
+    robot = robot_of_motion(str(path))
+    track = reading.open_motion(path, robot)
+    facts = {
+        "format": "motion",
+        "robot": robot.name,
+        "seconds": round(track.duration_s, 3),
+        "key_poses": len(track.spline.times_s),
+        "walks": len(track.walks),
+        "keeps_time": track.keeps_time,
+        "sound_s": round(track.soundtrack.duration_s, 3),
+    }
+    if as_json:
+        typer.echo(json.dumps({**facts, "problems": track.problems}, indent=2))
+        return
+    for name, value in (facts | {"problems": track.note or "none"}).items():
+        _print_row(name.replace("_", " "), value)
 
 
 def _print_row(label: str, value: object) -> None:

@@ -67,11 +67,14 @@ class ClipOptions:
 
     def open_to_play(self, path: Path, robot: "Robot") -> "Clip | Track":
         """A recording or a motion."""
-        from teleop.motions.library import likely_motion, open_motion
+        from teleop.motions.library import likely_motion
 
         misspelt = not (path.exists() or is_demo(path)) and likely_motion(str(path))
-        if not (is_motion(path) or misspelt):
-            return self.open(path)
+        return self.open_motion(path, robot) if is_motion(path) or misspelt else self.open(path)
+
+    def open_motion(self, path: Path, robot: "Robot") -> "Track":
+        from teleop.motions.library import open_motion
+
         if self.person is not None:
             raise InputError(f"{path}: a motion has no people to choose from. Leave out --person.")
         return self.part_of(open_motion(str(path), robot))

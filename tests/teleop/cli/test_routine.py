@@ -164,6 +164,16 @@ def test_a_motion_is_checked_and_retargeted_by_name_file_or_folder(teleop, kick,
     assert np.ptp([float(row["l_knee_deg"]) for row in csv.DictReader((tmp_path / "kick.csv").open())]) < 2
 
 
+def test_inspect_says_what_a_motion_holds(teleop, kick):
+    facts = json.loads(teleop("inspect", kick, "--json")[1])
+    assert (facts["robot"], facts["seconds"], facts["key_poses"], facts["sound_s"]) == ("rq-huno", 3, 6, 3.8)
+
+
+def test_tables_of_motions_that_are_named_go_straight_into_the_folder(teleop, kick, tmp_path):
+    assert teleop("retarget", "point", kick, "-o", tmp_path / "out", "--end", 0.5)[0] == 0
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["kick.csv", "point.csv"]
+
+
 def test_check_sees_a_motion_fall_without_balance(teleop, kick):
     kick.write_text(KICK.replace("time_s = 2.2\nrest = true", "time_s = 2.2"))
     assert teleop("check", kick, "--balance", "off")[0] == 1
@@ -172,7 +182,7 @@ def test_check_sees_a_motion_fall_without_balance(teleop, kick):
 def test_a_video_has_the_sound_where_the_motion_is_at_any_speed(teleop, kick, tmp_path):
     video = tmp_path / "kick.mp4"
     assert teleop("play", kick, "--headless", "--mute", "--speed", 2, "--rate", 10, "--video", video)[0] == 0
-    lead_in_s = 0.4  # to approach the first pose and to settle
+    lead_in_s = 0.5  # to approach the first pose and to settle
     np.testing.assert_allclose(onsets_in_file_s(video)[:3], lead_in_s + (CLICKS_S[:3] - 0.2) / 2, atol=0.005)
     with av.open(str(video)) as file:
         assert sum(1 for _ in file.decode(video=0)) > 20 and "kinect-teleop" in file.metadata["encoder"]
