@@ -137,7 +137,7 @@ def _ports() -> Iterator[Finding]:
     ports = serial_ports()
     if not ports:
         fix = "Plug the robot's USB cable in, or pair it. A new adapter may need its driver (CH340, CP210x or FTDI)."
-        yield Finding("note", "none", "only the twin can be driven", fix)
+        yield Finding("note", "none", "only the twin and `teleop emulate` can be driven", fix)
     for port in ports:
         if sys.platform == "win32" or os.access(port.name, os.R_OK | os.W_OK):
             yield Finding("ok", port.name, port.description or "may be used")
@@ -157,12 +157,14 @@ def _group_of(device: Path) -> str:
 
 
 def _calibrations() -> Iterator[Finding]:
-    from robots.calibration.store import calibrated, calibration_path
+    from robots.calibration.store import calibrated, calibration_path, calibrations_folder
     from robots.description.load import built_in_robots, load_robot
     from robots.errors import RobotError
 
+    seen = set()
     for name in built_in_robots():
         robot = load_robot(name)
+        seen.add(calibration_path(robot))
         try:
             checked = calibrated(robot).legs_checked
         except RobotError as error:
@@ -174,3 +176,5 @@ def _calibrations() -> Iterator[Finding]:
             yield Finding("note", name, "not calibrated, so a real one moves only its arms", fix)
         elif calibration_path(robot).exists():
             yield Finding("ok", name, str(calibration_path(robot)))
+    for path in sorted(set(calibrations_folder().glob("*.toml")) - seen):
+        yield Finding("ok", path.stem, f"{path}, which is checked whenever that robot is used")

@@ -120,6 +120,14 @@ class ServoChain:
         """Why the servo must not be moved, such as its mode, as the rest of a sentence about it; or nothing."""
         return self._exchange.run(self.dialect.objection(servo, step_deg))
 
+    def require_movable(self, robot: Robot, joints: Iterable[int]) -> None:
+        """That every servo answers, and that these could be made stiff again. Ask before any goes limp."""
+        self.read_pose(robot)
+        for joint in joints:
+            servo = robot.servo_ids[joint]
+            if objection := self.objection(servo, robot.step_deg(joint)):
+                raise BusError(f"{self.port}: {robot.joint_names[joint]} (id {servo}) {objection}")
+
     def relax(self, ids: Sequence[int]) -> None:
         """Torque off. A standing robot collapses, and an arm drops what it holds."""
         self._require_readable(ids)

@@ -18,6 +18,9 @@ from robots.errors import BusError
 LinkMaker = Callable[[str, int], ByteLink]
 
 USUAL_IDS = range(31)
+NO_PORT_ADVICE = (
+    "Plug the robot in, then run `teleop doctor`. To rehearse without one, start `teleop emulate` and give its --port."
+)
 _ARDUINO_VENDORS = (0x2341, 0x2A03)  # USB vendor ids
 _WIRED_TIMEOUT_S = 0.03
 _BLUETOOTH_TIMEOUT_S = 0.15
@@ -154,7 +157,7 @@ def find_port(robot: Robot, *, link: LinkMaker = SerialLink) -> str:
     protocol = protocol_of(robot)
     ports = [port.name for port in serial_ports() if protocol.on_arduino or not port.is_arduino]
     if not ports:
-        raise BusError("--port auto: there is no serial port to try. Plug the robot in, then run `teleop doctor`.")
+        raise BusError(f"--port auto: there is no serial port to try. {NO_PORT_ADVICE}")
     answers = {}
     failures = []
     for port in ports:

@@ -1,6 +1,5 @@
 """The handshake: find out for certain where the servos are, and whether they may be driven, moving nothing."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -111,8 +110,7 @@ def protect_servos(dialect: Dialect, robot: Robot, joints: Sequence[int], *, por
     """Nothing is written unless every one of them may be sent positions."""
     names = servo_names(robot)
     for joint in joints:
-        step_deg = abs(math.degrees(robot.rad_per_step[joint]))
-        fault = yield from dialect.objection(robot.servo_ids[joint], step_deg)
+        fault = yield from dialect.objection(robot.servo_ids[joint], robot.step_deg(joint))
         if fault:
             raise BusError(f"{port}: {names[joint]} {fault}")
     pressing = pressing_joints(robot)

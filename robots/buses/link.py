@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import re
 import socket
 import threading
 import time
@@ -158,7 +159,7 @@ class SerialLink:
             opened.set_exception(error)
             return
         except Exception as error:  # each platform and URL handler has its own, and none may be lost in this thread
-            opened.set_exception(BusError(f"{self.name}: {why_not_opened(error)}"))
+            opened.set_exception(BusError(f"{self.name}: {_mistyped(self.name) or why_not_opened(error)}"))
             return
         with self._swapping:
             self._open = _OpenPort(port, PortWriter(port.write, byte_s=self.byte_s, now_s=self.now_s))
@@ -192,6 +193,14 @@ def _close(taken: _OpenPort | None) -> None:
         taken.writer.join(_LONGEST_FLUSH_S)  # a handle that is closed under a write may become another file's
         with contextlib.suppress(OSError):
             taken.port.close()
+
+
+def _mistyped(name: str) -> str:
+    """For a bare number, or an address without its scheme."""
+    bare = re.fullmatch(r"(?:(?:127\.0\.0\.1|localhost):)?(\d+)", name)
+    if bare is None:
+        return ""
+    return f"no such port. Give its whole name, such as COM3, or socket://127.0.0.1:{bare[1]} for `teleop emulate`."
 
 
 def why_not_opened(error: Exception) -> str:

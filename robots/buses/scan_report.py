@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from robots.buses.discovery import Found, resembles, tells_ids
 
 
-def describe(found: Found, port: str) -> list[str]:
+def describe(found: Found, port: str, *, make: str | None = None) -> list[str]:
+    """`make` is the known make that has these servos, if one does."""
     heading = f"{found.protocol} at {found.baud} baud"
     if found.controller:
         heading += f", through: {found.controller}"
@@ -16,7 +17,7 @@ def describe(found: Found, port: str) -> list[str]:
         return [heading, "No servo answered. Check the battery and the servo cables."]
     else:
         servos = "The board cannot tell which servos it has."
-    return [heading, servos, *_suggested_robots(found, port)]
+    return [heading, servos, *(_suggested_robots(found, port) or [_how_to_add(make)])]
 
 
 def _suggested_robots(found: Found, port: str) -> list[str]:
@@ -26,7 +27,13 @@ def _suggested_robots(found: Found, port: str) -> list[str]:
             lines.append(f"Looks like {name}, but for {', '.join(missing)}. Check the cable into the first of them.")
         else:
             lines.append(f"Looks like {name}. Use: --robot {name} --port {port}")
-    return lines or ["No built-in robot has these servos. Describe yours with `teleop robot new`; see its --make."]
+    return lines
+
+
+def _how_to_add(make: str | None) -> str:
+    if make:
+        return f"Looks like {make}. Make its robot file from its maker's model: teleop robot new MODEL --make {make}"
+    return "No built-in robot has these servos. Describe yours with `teleop robot new`; see its --make."
 
 
 def _as_ranges(sorted_ids: Sequence[int]) -> str:

@@ -26,9 +26,9 @@ def described_joints(robot: Robot) -> dict[str, DescribedJoint]:
     data = mujoco.MjData(robot.model)
     mujoco.mj_kinematics(robot.model, data)
     described = {}
-    for (name, entry), rad_per_step in zip(robot.file.joints.items(), robot.rad_per_step, strict=True):
+    for joint, (name, entry) in enumerate(robot.file.joints.items()):
         x, y, z = (data.joint(name).xaxis.round(3) + 0.0).tolist()  # the sum turns -0.0 into 0.0
-        step_deg = round(abs(math.degrees(rad_per_step)), 6)
+        step_deg = round(robot.step_deg(joint), 6)
         described[name] = DescribedJoint(zero=entry.zero, sign=entry.sign, step_deg=step_deg, axis=(x, y, z))
     return described
 

@@ -11,7 +11,7 @@ from robots.calibration.holder import Holder, agrees, read_held_pose
 from robots.calibration.poses import bends_rad, joint_groups, reference_rad, turn_in_words
 from robots.calibration.store import JointFit
 from robots.description.robot import Robot, Steps
-from robots.errors import BusError, RobotError
+from robots.errors import RobotError
 
 _SWEEP_PERIOD_S = 0.01
 
@@ -32,7 +32,7 @@ class _Posing:
         self._bends_rad = bends_rad(robot, self._reference_rad)
 
     def run(self) -> dict[str, JointFit]:
-        self._require_usable_servos()
+        self._chain.require_movable(self._robot, range(len(self._robot.joint_names)))
         self._go_limp()
         self._protect_servos()
         reference = self._read_reference()
@@ -53,14 +53,6 @@ class _Posing:
         self._require_room(fits)
         fits = self._narrowed(fits, self._sweep(reference))
         return dict(zip(self._robot.joint_names, fits, strict=True))
-
-    def _require_usable_servos(self) -> None:
-        robot = self._robot
-        self._chain.read_pose(robot)
-        for name, servo, rad_per_step in zip(robot.joint_names, robot.servo_ids, robot.rad_per_step, strict=True):
-            step_deg = abs(math.degrees(rad_per_step))
-            if objection := self._chain.objection(servo, step_deg):
-                raise BusError(f"{self._chain.port}: {name} (id {servo}) {objection}")
 
     def _go_limp(self) -> None:
         advice = "Lay it on its back, or hold it" if self._robot.soles else "Empty its grip, and hold it or rest it"

@@ -1,7 +1,6 @@
 """What is known of one real robot beyond its file, where that is kept, and how it is applied."""
 
 import logging
-import math
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +21,7 @@ from robots.errors import RobotError
 from robots.user_files import home, read_saved, save
 
 _PREAMBLE = b"# Written by `teleop calibrate`. angle = sign * (position - zero) * step, in the servo's own steps.\n"
+_FOLDER = "calibrations"
 _REHEARSED = " (emulated)"  # after the robot's name, so that no release takes such a file for a real robot's
 _NOTICED_DEG = 10.0  # of range that is lost to the robot file; kits of one kind differ by less
 
@@ -83,7 +83,12 @@ def unweighed(draft: Calibration) -> Calibration:
 
 def calibration_path(robot: Robot) -> Path:
     stem = re.sub(r"[^\w-]", "_", robot.name.lower())
-    return measurements_folder(robot) / "calibrations" / f"{stem}.toml"
+    return measurements_folder(robot) / _FOLDER / f"{stem}.toml"
+
+
+def calibrations_folder() -> Path:
+    """Of real robots."""
+    return home() / _FOLDER
 
 
 def measurements_folder(robot: Robot) -> Path:
@@ -161,7 +166,7 @@ def _disagreements(robot: Robot, calibration: Calibration, fitted: Robot) -> lis
     for name, fit in calibration.joints.items():
         used = fitted.file.joints[name]
         lost_steps = abs(fit.max - fit.min) - (used.max - used.min)
-        if lost_steps * abs(math.degrees(robot.rad_per_step[robot.joint_names.index(name)])) > _NOTICED_DEG:
+        if lost_steps * robot.step_deg(robot.joint_names.index(name)) > _NOTICED_DEG:
             narrowed.append(name)
         filed = robot.file.joints[name]
         then = made_for.get(name, filed)
@@ -191,8 +196,7 @@ def _within_range(hand: HandEntry, robot: Robot, joints: dict[str, JointEntry]) 
     if gripper is None:
         return hand
     joint = joints[gripper.joint]
-    rad_per_step = robot.rad_per_step[robot.joint_names.index(gripper.joint)]
-    step_deg = joint.sign * abs(math.degrees(rad_per_step))
+    step_deg = joint.sign * robot.step_deg(robot.joint_names.index(gripper.joint))
     lower_deg, upper_deg = sorted((end - joint.zero) * step_deg for end in (joint.min, joint.max))
     limited = msgspec.structs.replace(
         gripper,

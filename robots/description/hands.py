@@ -49,8 +49,8 @@ def _hand(place: str, file: RobotFile, side: Side, standing: mujoco.MjData) -> H
     return Hand(
         side=side,
         site=site,
-        axis=_unit(f"{place}.axis", entry.axis),
-        thumb=_unit(f"{place}.thumb", entry.thumb) if entry.thumb else None,
+        axis=_checked_direction(f"{place}.axis", entry.axis),
+        thumb=_checked_direction(f"{place}.thumb", entry.thumb) if entry.thumb else None,
         joints=np.array(joints, dtype=np.intp),
         base_m=to_trunk @ (base_m - trunk.xpos),
         base_axes=to_trunk @ base_axes * (1, 1, handedness),
@@ -89,7 +89,7 @@ def _frame(data: mujoco.MjData, name: str) -> tuple[int, Array, Array]:
     return body.id, body.xpos, body.xmat.reshape(3, 3)
 
 
-def _unit(place: str, vector: tuple[float, float, float]) -> Array:
+def _checked_direction(place: str, vector: tuple[float, float, float]) -> Array:
     if not any(vector):
         raise RobotError(f"{place}: zeros point nowhere. Give a direction, such as [0, 0, 1].")
     return np.asarray(np.divide(vector, math.hypot(*vector)))

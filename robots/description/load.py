@@ -33,6 +33,8 @@ def load_robot(name_or_path: str | Path = "rq-huno") -> Robot:
     if name in built_in_robots():
         path = MODELS / f"{name}.toml"
     elif not path.exists():
+        if Path(f"{path}.toml").exists():
+            raise RobotError(f"{path}: no such robot or file. For your own robot, give its file: {path}.toml")
         known = ", ".join(built_in_robots())
         raise RobotError(f"{name_or_path}: no such robot or file. Choose one of {known}, or give a robot file's path.")
     if path.suffix.lower() in (".urdf", ".xml"):

@@ -1,5 +1,6 @@
 """A loaded robot: its model, and the facts that the rest of the program asks of it."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -130,6 +131,15 @@ class Robot:
     def leg_joints(self) -> Indices:
         legs = [limb for limb in self.limbs if "leg" in limb.name]
         return np.unique([joint for leg in legs for joint in leg.joints]).astype(np.intp)
+
+    def own_joints(self, limb: Limb) -> list[int]:
+        """From the trunk outward, without a waist that it shares with another limb."""
+        shared = {joint for other in self.limbs if other is not limb for joint in other.joints.tolist()}
+        return sorted(set(limb.joints.tolist()) - shared, key=lambda joint: self.dof_ids[joint])
+
+    def step_deg(self, joint: int) -> float:
+        """The size of one of its servo's steps."""
+        return abs(math.degrees(self.rad_per_step[joint]))
 
     def to_steps(self, angles_rad: Array) -> Array:
         """Servo positions, not yet rounded or checked: only the gate makes what goes on a wire."""

@@ -22,7 +22,7 @@ def parts(robot: Robot) -> dict[str, str]:
         groups[f"{side} arm"] = _arm(robot, side)
     for limb in robot.limbs:
         if "leg" in limb.name:
-            groups[limb.name.replace("_", " ")] = _split(robot, limb, _own_joints(robot, limb), _LEG)
+            groups[limb.name.replace("_", " ")] = _split(robot, limb, robot.own_joints(limb), _LEG)
     groups["waist"] = {"": robot.waist.joints.tolist() if robot.waist else []}
     groups["head"] = {"": robot.head.joints.tolist() if robot.head else []}
     placed = {joint for roles in groups.values() for joints in roles.values() for joint in joints}
@@ -52,12 +52,6 @@ def _names(robot: Robot, joints: Iterable[int]) -> str:
     return ", ".join(robot.joint_names[joint] for joint in joints)
 
 
-def _own_joints(robot: Robot, limb: Limb) -> list[int]:
-    """From the trunk outward, without a waist that it shares."""
-    shared = {joint for other in robot.limbs if other is not limb for joint in other.joints.tolist()}
-    return sorted(set(limb.joints.tolist()) - shared, key=lambda joint: robot.dof_ids[joint])
-
-
 def _split(robot: Robot, limb: Limb, joints: list[int], roles: tuple[str, str, str]) -> dict[str, list[int]]:
     """Those that move both of its segments, those that move only the lower, and those beyond."""
     carriers = [path_to_root(robot.model, body) for body in limb.bodies]
@@ -73,7 +67,7 @@ def _arm(robot: Robot, side: str) -> dict[str, list[int]]:
     hand = next((hand for hand in robot.hands if hand.side == side), None)
     gripper = {"gripper": [hand.gripper.joint]} if hand and hand.gripper else {}
     if limb:
-        joints = hand.joints.tolist() if hand else _own_joints(robot, limb)
+        joints = hand.joints.tolist() if hand else robot.own_joints(limb)
         groups = _split(robot, limb, joints, _ARM)
         elbow, twists = groups["elbow"][:1], groups["elbow"][1:]
         return groups | {"elbow": elbow, "wrist": twists + groups["wrist"]} | gripper

@@ -65,6 +65,15 @@ def make_named(name: str) -> Make:
     return read_toml(MAKES[name], Make, "Install kinect-teleop again.")
 
 
+def make_with_servos(protocol: str, ids: Iterable[int]) -> str | None:
+    """The one that has just these servos."""
+    for name in MAKES:
+        make = make_named(name)
+        if make.bus.protocol == protocol and {joint.id for joint in make.joints.values()} == set(ids):
+            return name
+    return None
+
+
 def make_with_joints(names: Iterable[str]) -> str | None:
     """The one whose maker's model has just these joints."""
     for name in MAKES:

@@ -152,8 +152,7 @@ def _carried_geoms(pose: Kinematics, body: int) -> NDArray[np.bool_]:
 def _moved_geoms(pose: Kinematics, limb: Limb) -> NDArray[np.bool_]:
     """By a joint that the limb shares with no other."""
     robot = pose.robot
-    shared = {joint for other in robot.limbs if other is not limb for joint in other.joints}
-    own_dofs = [robot.dof_ids[joint] for joint in limb.joints if joint not in shared]
+    own_dofs = robot.dof_ids[robot.own_joints(limb)]
     return np.asarray(pose.moved_by[pose.model.geom_bodyid][:, own_dofs].any(axis=1))
 
 

@@ -6,7 +6,7 @@ from teleop.control.plant import Plant
 
 UNCALIBRATED = (
     "Arms only: this robot is not calibrated, and a wrong zero or ankle direction would topple it, so its legs keep "
-    "to the stand. Run `teleop calibrate` to free them."
+    "to the stand. To free them, run `teleop calibrate` with the same --robot."
 )
 UNBALANCED = (
     "Arms only: without whole-body balance a real robot would fall, so its legs keep to the stand. If it is held or "

@@ -59,17 +59,12 @@ class KinestheticRecorder:
     def __init__(
         self, chain: ServoChain, robot: Robot, joints: Indices, now_s: Callable[[], float] = time.perf_counter
     ) -> None:
-        """Checks that every servo answers, and can be made stiff again, before any goes limp."""
         self._chain = chain
         self._robot = robot
         self._joints = joints
         self._now_s = now_s
         self._ids = [robot.servo_ids[joint] for joint in joints]
-        chain.read_pose(robot)
-        for joint, servo in zip(joints, self._ids, strict=True):
-            step_deg = abs(np.degrees(robot.rad_per_step[joint]))
-            if objection := chain.objection(servo, step_deg):
-                raise BusError(f"{chain.port}: {robot.joint_names[joint]} (id {servo}) {objection}")
+        chain.require_movable(robot, joints)
 
     @contextlib.contextmanager
     def limp(self) -> Iterator[None]:

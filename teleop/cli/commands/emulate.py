@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from teleop.cli.options import common as options
+from teleop.cli.quoting import quoted
 from teleop.control.requests import StandUp, Stop
 
 if TYPE_CHECKING:
@@ -57,7 +58,10 @@ def emulate(
         list[int] | None, typer.Option("--hot", metavar="ID", help="A servo at 75 °C.", rich_help_panel="Faults")
     ] = None,
 ) -> None:
-    """Put the twin behind a serial port, for this program or any other to drive."""
+    """Put the twin behind a serial port, for this program or any other to drive.
+
+    Give that port to any command to rehearse it, legs and calibration included. R stands a fallen robot up.
+    """
     from contextlib import ExitStack
 
     from robots.buses.registry import dialect_of, emulator_for
@@ -97,7 +101,8 @@ def emulate(
         controls.append(stack.enter_context(TerminalKeys()))
         stack.enter_context(station)
         print(f"{model.name} ({dialect.name}, {model.file.bus.baud} baud) is on {port.name}", flush=True)
-        print(f"Drive it with: teleop replay demo --robot {robot} --port {port.name}\nCtrl-C stops it.", flush=True)
+        print(f"Drive it from a second terminal: teleop replay demo --robot {quoted(robot)} --port {quoted(port.name)}")
+        print("Ctrl-C stops it.", flush=True)
         _show_until_stopped(station, controls, window, unplug_every_s=unplug_every)
 
 

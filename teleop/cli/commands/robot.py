@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from teleop.cli.options.output import file_or_usual
+from teleop.cli.quoting import quoted
 
 if TYPE_CHECKING:
     from robots.description.robot import Robot
@@ -81,7 +82,12 @@ def new(
     is_fit = _report_findings(draft.robot, sheet=sheet)
     if not known and (likely := make_with_joints(draft.robot.joint_names)):
         print(f"These are the joints of the {make_named(likely).title}. For its real servos, add: --make {likely}")
-    print(f"Next: teleop demo --robot {path}" if is_fit else "Next: look through the joints above, and any --role.")
+    if not is_fit:
+        print("Next: look through the joints above, and any --role.")
+        return
+    if known:
+        print(f"Before the real one moves, run: teleop calibrate --robot {quoted(path)}")
+    print(f"Next: teleop demo --robot {quoted(path)}")
 
 
 @robot.command()

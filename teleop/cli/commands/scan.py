@@ -20,7 +20,7 @@ def scan(
     named = port is not None and port.lower() != AUTO
     ports = [discovery.Port(port)] if port and named else discovery.serial_ports()
     if not ports:
-        print("There is no serial port. Plug the robot in, then run `teleop doctor`.")
+        print(f"There is no serial port. {discovery.NO_PORT_ADVICE}")
     answered = False
     for each in ports:
         print(f"{each.name} ({each.description})" if each.description else each.name, flush=True)
@@ -42,8 +42,12 @@ def _scan_and_print(port: str, *, thorough: bool) -> bool:
     from rich.console import Console
 
     from robots.buses.discovery import scan_port
+    from robots.buses.emulated import emulator_on
     from robots.buses.scan_report import describe
+    from robots.importing.make import make_with_servos
 
+    if emulator := emulator_on(port):
+        print(f"  This is a rehearsal: an emulated {emulator.robot}, which answers at any baud rate.", flush=True)
     with Console(stderr=True).status("") as status:
 
         def show_attempt(protocol: str, baud: int) -> None:
@@ -51,7 +55,7 @@ def _scan_and_print(port: str, *, thorough: bool) -> bool:
 
         finds = list(scan_port(port, thorough=thorough, trying=show_attempt))
     for found in finds:
-        for line in describe(found, port):
+        for line in describe(found, port, make=make_with_servos(found.protocol, found.ids)):
             print(f"  {line}")
     if not finds:
         further = "" if thorough else " If they are right, add --thorough."

@@ -10,6 +10,7 @@ from teleop.cli.options import common as o
 from teleop.cli.options.output import file_to_write
 from teleop.cli.options.robot import RobotOptions
 from teleop.cli.options.session import SessionOptions
+from teleop.cli.quoting import quoted
 from teleop.config import FARTHEST_M, MOST_TURN_DEG
 from teleop.errors import InputError
 
@@ -63,7 +64,7 @@ def walk(
     if session.port and not (robot.legs_checked or robot.emulated_kit):
         raise InputError(
             f"{robot.name} is not calibrated, and a wrong zero or ankle direction would topple it as it walks. "
-            "Run `teleop calibrate` first."
+            f"First run `teleop calibrate --robot {quoted(machine.robot)}`, or rehearse on `teleop emulate`."
         )
     track = walk_track(robot, FloorPose(forward, left, math.radians(turn)))
     playlist = Playlist(robot, [track])

@@ -27,16 +27,20 @@ def chosen_robot(name: str, port: str | None = None) -> "Robot":
 
 def chosen_port(port: str | None, robot: "Robot") -> str | None:
     """What `--port` means in every command that drives a whole robot."""
+    from robots.buses.emulated import emulator_on
     from robots.calibration.store import read_calibration
 
     if port is None:
         return None
+    emulator = emulator_on(port)
+    if emulator and emulator.robot != robot.name:
+        print(f"The emulator plays {emulator.robot}, not {robot.name}: give both the same --robot.", file=sys.stderr)
     calibration = read_calibration(robot)
     has_joints = calibration is not None and bool(calibration.joints)
-    if not (robot.soles or has_joints or robot.emulated_kit):  # a session says so itself of a robot with legs
+    if not (robot.soles or has_joints or emulator):  # a session says so itself of a robot with legs
         print(
             f"{robot.name} is not calibrated: if its file's zeros or directions are wrong, a joint can hit its stop. "
-            "Run `teleop calibrate` first.",
+            "First run `teleop calibrate`, with the same --robot.",
             file=sys.stderr,
         )
     return found_port(port, robot)

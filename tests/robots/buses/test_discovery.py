@@ -143,3 +143,9 @@ def test_the_scan_command_ends_with_the_options_to_use(monkeypatch):
     said = teleop("scan").stdout
     assert "Not opened" in said
     assert "16 servos, id 0-15\n  Looks like rq-huno. Use: --robot rq-huno --port COM3" in said
+
+
+@pytest.mark.parametrize(("last_id", "advice"), [(20, "--make op3"), (19, "No built-in robot")])
+def test_the_scan_command_knows_a_make_by_its_servos(monkeypatch, tmp_path, last_id, advice):
+    plug(monkeypatch, COM3=Workbench(bench_robot(tmp_path, "dynamixel2", range(1, last_id + 1))))
+    assert advice in teleop("scan").stdout

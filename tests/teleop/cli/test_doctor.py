@@ -51,3 +51,10 @@ def test_a_port_without_permission_gets_the_command_that_grants_it(monkeypatch, 
     result = teleop("doctor")
     assert result.exit_code == 1
     assert "sudo usermod -aG dialout $USER" in result.stdout
+
+
+def test_the_calibration_of_a_robot_of_ones_own_is_listed():
+    path = calibration_path(load_robot("rq-huno")).with_name("ainex.toml")
+    path.parent.mkdir()
+    path.touch()
+    assert f"ainex: {path}" in teleop("doctor").stdout

@@ -148,3 +148,13 @@ def test_a_python_program_rehearses_too(stage, caplog):
     assert REHEARSAL in caplog.text
     assert legs_moved_steps(emulated) > 10
     assert list(emulated.goals[-1].values()) == pytest.approx(STAND, abs=4)
+
+
+def test_a_makers_slips_are_explained(teleop, stage, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    port = stage.plug_in(stage.port("socket"), emulator=True).port.name
+    assert port in teleop("servo", "read", 1, "--port", port.rpartition(":")[2])[2]
+    assert "plays rq-huno, not so101" in teleop("replay", "demo", "--robot", "so101", "--headless", "--port", port)[2]
+    (tmp_path / "my robot.toml").write_text('like = "rq-huno"\nname = "mine"')
+    assert "give its file: my robot.toml" in teleop("walk", "--turn", 9, "--robot", "my robot")[2]
+    assert '--robot "my robot.toml"' in teleop("walk", "--turn", 9, "--robot", "my robot.toml", "--port", "none")[2]
