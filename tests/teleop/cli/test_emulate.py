@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import typer
@@ -7,8 +8,12 @@ from typer.testing import CliRunner
 
 from robots import load_robot
 from robots.buses.emulated import as_on_port, emulator_on
-from robots.buses.registry import open_chain, open_port
-from teleop.cli.commands.emulate import emulate
+from robots.buses.registry import emulator_for, open_chain, open_port
+from robots.twin.physics import Twin
+from robots.twin.ports import LoopbackSocket
+from robots.twin.station import Station
+from teleop.cli.commands.emulate import _show_until_stopped, emulate
+from teleop.control.requests import StandUp, Stop
 
 PROGRAM = "import typer; from teleop.cli.commands.emulate import emulate; typer.run(emulate)"
 
@@ -33,6 +38,18 @@ def test_another_process_finds_the_emulated_servos(tmp_path, kind):
     assert emulator.returncode == 0 or sys.platform == "win32"
     assert not (tmp_path / "port").is_symlink()
     assert emulator_on(port) is None
+
+
+def test_r_stands_a_fallen_robot_up_with_its_servos_stiff(capsys):
+    robot = load_robot("rq-huno")
+    station = Station(emulator_for(Twin(robot)), LoopbackSocket())
+    station.emulator.servos.set_torque(robot.servo_ids, on=False)
+    station.twin.advance(2.0)
+    keys = SimpleNamespace(requests=iter([[StandUp()], [Stop()]]).__next__)
+    _show_until_stopped(station, [keys], None, unplug_every_s=0)
+    station.twin.advance(2.0)
+    assert "It has fallen" in capsys.readouterr().out
+    assert not station.state().fallen
 
 
 def test_a_fault_in_a_servo_that_the_robot_lacks_is_refused():

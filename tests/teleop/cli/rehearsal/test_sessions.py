@@ -1,6 +1,8 @@
 """The emulator's legs are free, and no real robot is ever taken for it."""
 
 import socket
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -113,6 +115,21 @@ def test_an_emulator_vouches_only_for_the_connection_that_it_is_serving(stage):
     with pytest.raises(BusError, match="in use"):
         open_bus(as_on_port(HUNO, real.port.name), real.port.name, rate_hz=50).connect()
     assert real.heard == b""
+
+
+@needs_pty
+def test_on_macos_the_socket_file_of_a_killed_emulator_proves_nothing_and_hinders_no_other(stage, monkeypatch):
+    monkeypatch.setattr(side_door, "sys", SimpleNamespace(platform="darwin"))
+    real = stage.plug_in(stage.port("socket"), emulator=False)
+    left_behind = Path(side_door._address(real.port.identity))
+    with socket.socket(socket.AF_UNIX) as killed:
+        killed.bind(str(left_behind))
+    assert emulator_on(real.port.name) is None
+    real.set_plugged(False)
+    emulated = stage.plug_in(stage.port("socket", like=real.port), emulator=True)
+    assert emulator_on(emulated.port.name).robot == "rq-huno"
+    emulated.set_plugged(False)
+    assert not left_behind.exists()
 
 
 def test_a_second_host_is_told_that_the_emulator_is_in_use(stage):
