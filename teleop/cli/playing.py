@@ -1,5 +1,6 @@
 """Plays motions by name, for `play` and `gesture`."""
 
+import sys
 from pathlib import Path
 
 from robots.buses import registry
@@ -10,6 +11,7 @@ from teleop.cli.options.robot import RobotOptions, chosen_port
 from teleop.cli.options.session import SessionOptions
 from teleop.cli.options.sound import SoundOptions
 from teleop.errors import InputError
+from teleop.motions.draft_file import has_unsaved_edits
 from teleop.motions.library import files_of_motion, motion_paths, open_motion
 from teleop.scenario import motion_scenario
 
@@ -32,6 +34,9 @@ def play_motions(
         _play_built_in(robot, built_in, session.port)
         return
     scenario = motion_scenario(robot, config, [open_motion(name, robot) for name in names], speed=speed, loop=loop)
+    for name in names:
+        if has_unsaved_edits(name, robot):
+            print(f"{name} is played as saved. `teleop panel {name}` has edits that are not.", file=sys.stderr)
     title = ", ".join(Path(name).name for name in names)
     outputs = session.outputs(title, robot, reads=[file for name in names for file in files_of_motion(name)])
     plant = session.plant(robot, config)

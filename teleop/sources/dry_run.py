@@ -14,12 +14,13 @@ from teleop.control.held_back import held_back_notice
 from teleop.control.pipeline import Pipeline
 from teleop.control.tick import Inputs, Tick
 from teleop.motions.track import Track
-from teleop.sources.playlist import Playlist
+from teleop.sources.player import Cue, Player
 
 TOO_FAST = "Held back: this is faster than the robot can move"
 OFF_BALANCE = "Held back: the legs cannot take this pose and keep the robot's balance"
 _MISSED_RAD = math.radians(15)
 _LIFTED_LEG_MISSED_RAD = math.radians(30)
+_RUN_UP_S = 2.0
 _RECOVERY_S = 0.8  # after a foot has landed, for the weight to come back
 
 
@@ -32,26 +33,30 @@ class HoldUp(NamedTuple):
 class DryRun:
     """It is worked out a little at a time, so that a window stays lively. Walks are left out."""
 
-    def __init__(self, robot: Robot, config: Config, track: Track) -> None:
+    def __init__(self, robot: Robot, config: Config, track: Track, *, first_s: float = 0.0) -> None:
+        """What comes after `first_s` is looked at first, and then what comes before."""
         self.track = track
         self.hold_ups: list[HoldUp] = []
         self.done = False
-        self._ticks = self._run(robot, config)
+        spans_s = [(first_s, track.duration_s), (0.0, min(first_s, track.duration_s))]
+        self._ticks = (done for span_s in spans_s for done in self._run(robot, config, *span_s))
 
     def advance(self) -> None:
         """By one tick."""
         self.done = next(self._ticks, True)
 
-    def _run(self, robot: Robot, config: Config) -> Iterator[bool]:
-        track = replace(self.track, walks={})
-        pipeline = Pipeline(robot, config, [Playlist(robot, [track], speed=1.0)])
+    def _run(self, robot: Robot, config: Config, start_s: float, end_s: float) -> Iterator[bool]:
+        if start_s >= end_s:
+            return
+        player = Player(robot, {}, has_playhead=True)
+        player.play(Cue("dry run", replace(self.track, walks={}), max(start_s - _RUN_UP_S, 0.0)))
+        pipeline = Pipeline(robot, config, [player])
         judge = _Judge(robot)
-        while not (tick := pipeline.step(Inputs(0.0))).proposal.finished:
+        while (playhead := (tick := pipeline.step(Inputs(0.0))).playhead) and playhead.time_s <= end_s:
+            why = judge.why_held_back(tick, self.track.spline.at(playhead.time_s))
+            if why and playhead.time_s > start_s:
+                self._note(HoldUp(playhead.time_s - pipeline.dt_s, playhead.time_s, why))
             yield False
-            time_s = tick.playhead.time_s if tick.playhead else 0.0
-            why = judge.why_held_back(tick, track.spline.at(time_s))
-            if why and 0 < time_s <= track.duration_s:
-                self._note(HoldUp(time_s - pipeline.dt_s, time_s, why))
 
     def _note(self, hold_up: HoldUp) -> None:
         """One that follows on from the last only makes that longer: its first cause is the one to mend."""

@@ -19,7 +19,8 @@ class ByHand:
         self._bus = cast(SwitchableBus, plant.bus)  # the panel never drives a user's own bus
         self.motions = all_motions(robot)
         self.manual = Manual(robot, may_go_limp=bool(dialect_of(robot).reads_per_query))
-        self.sources: list[Source] = [Player(robot, self.motions), self.manual]
+        self.player = Player(robot, self.motions, has_playhead=True)
+        self.sources: list[Source] = [self.player, self.manual]
 
     def observe(self, tick: Tick) -> None:
         self._bus.set_torque(not self.manual.limp)

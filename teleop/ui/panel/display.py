@@ -7,20 +7,25 @@ from dataclasses import replace
 import numpy as np
 import pygame
 
-from balance.walking.speeds import TopSpeeds
 from robots.description.robot import Array, Robot
+from teleop.config import Config
 from teleop.control.requests import SetTorque, Stop, ToggleFreeze
 from teleop.control.tick import Stage, Tick
+from teleop.control.walking import walking_speeds
+from teleop.errors import InputError
 from teleop.runtime.worker import ParentLink
 from teleop.ui import keys
 from teleop.ui.display import Display
 from teleop.ui.panel.episode_buttons import EpisodeButtons
 from teleop.ui.panel.gamepad import Gamepad
 from teleop.ui.panel.layout import lay_out
+from teleop.ui.panel.messages import Saved
 from teleop.ui.panel.motions_card import MotionsCard
 from teleop.ui.panel.plots import Plots
 from teleop.ui.panel.question import LimpQuestion
 from teleop.ui.panel.sliders import Sliders, measured_angles_rad
+from teleop.ui.panel.timeline.card import KEYS as TIMELINE_KEYS
+from teleop.ui.panel.timeline.holder import Timeline
 from teleop.ui.panel.tool_card import ToolCard
 from teleop.ui.panel.walk_keys import WalkKeys
 from teleop.ui.panel.widgets import Widgets, cells, show
@@ -40,7 +45,7 @@ _NOTICE_S = 5.0
 
 class PanelDisplay(Display):
     def __init__(
-        self, parent: ParentLink, robot: Robot, motions: list[str], *, may_go_limp: bool, speeds: TopSpeeds | None
+        self, parent: ParentLink, robot: Robot, config: Config, motions: list[str], *, may_go_limp: bool, edit: str
     ) -> None:
         super().__init__(parent, robot, title=_TITLE, bindings=(*_STOP_KEYS, *_EPISODE_KEYS, keys.SCATTER))
         self._robot = robot
@@ -48,40 +53,52 @@ class PanelDisplay(Display):
         self._first_orbit = Orbit() if robot.soles else ARM_VIEW
         self._scene.orbit = self._first_orbit
         self._header = status.TitleBar(_TITLE)
-        self._sliders = Sliders(robot, parent.reply)
+        self._notice = ""
+        self._notice_at_s = -math.inf
+        self._timeline = Timeline(robot, config, send=self._send, tell=self._tell)
+        self._sliders = Sliders(robot, self._timeline.slide)
         self._plots = Plots(robot)
         self._gamepad = Gamepad(parent.reply)
+        try:
+            speeds = walking_speeds(robot, config)
+        except InputError:
+            speeds = None  # so there are no keys for it
         self._walk_keys = WalkKeys(speeds, self._gamepad, parent.reply) if speeds else None
-        self._tool = ToolCard(robot, self._gamepad, parent.reply, walks=bool(speeds)) if robot.hands else None
-        self._motions = MotionsCard(robot, motions, parent.reply, self._tell)
+        self._tool = ToolCard(robot, self._gamepad, self._timeline.jog, walks=bool(speeds)) if robot.hands else None
+        self._motions = MotionsCard(robot, motions, parent.reply, self._tell, self._timeline.open)
         self._episodes = EpisodeButtons(parent.reply)
         self._question: LimpQuestion | None = None
         self._limp = False
         self._orbiting = False
         self._typing = False
-        self._notice = ""
-        self._notice_at_s = -math.inf
         self._drawn_at_s = time.perf_counter()
-        self._size = (0, 0)
+        self._built_for: object = None
+        self._timeline.start(edit, motions)
         self._fit()
+
+    def _send(self, message: object) -> None:
+        if isinstance(message, Saved):
+            self._motions.add_to_list(message.name)
+        self._parent.reply(message)
 
     def _close(self) -> None:
         self._take()
         self._parent.reply(Stop())  # the robot need not wait for a recording to be saved
+        self._timeline.finish()
         self._motions.finish(closing=True)
         super()._close()
 
     def _fit(self) -> Pen:
-        """Widgets cannot change their scale, so a new size of window gets new ones."""
+        """Widgets cannot change their scale, so a new size of window gets new ones, as does a new timeline."""
         pen = pen_for(self._window.get_surface())
-        if pen.surface.size != self._size:
-            self._size = pen.surface.size
+        if self._built_for != (pen.surface.size, self._timeline.card):
+            self._built_for = (pen.surface.size, self._timeline.card)
             self._question = None
             self._build_widgets(pen)
         return pen
 
     def _build_widgets(self, pen: Pen) -> None:
-        self._layout = lay_out(pen, self._robot)
+        self._layout = lay_out(pen, self._robot, timeline=bool(self._timeline.card))
         self._widgets = Widgets(pen)
         self._build_buttons(pen)
         self._sliders.build(self._widgets, self._layout.joints)
@@ -89,6 +106,8 @@ class PanelDisplay(Display):
         self._episodes.build(self._widgets, self._layout.episodes, self._layout.stage)
         if self._tool:
             self._tool.build(self._widgets, self._layout.tool)
+        if self._timeline.card:
+            self._timeline.card.build(self._widgets, self._layout.plots)
 
     def _build_buttons(self, pen: Pen) -> None:
         button = self._widgets.button
@@ -108,6 +127,7 @@ class PanelDisplay(Display):
         measured_rad = measured_angles_rad(self._robot, tick)
         command_rad = np.full_like(tick.command_rad, np.nan) if self._limp else tick.command_rad
         self._plots.note(tick.time_s, command_rad, measured_rad)
+        self._timeline.note(tick, limp_rad=self._pose_rad(tick) if self._limp else None)
         if tick.stage not in (Stage.STOPPING, Stage.DONE):
             self._motions.note(tick.time_s, measured_rad if self._limp else tick.reference.angles_rad)
 
@@ -124,6 +144,7 @@ class PanelDisplay(Display):
         if not asking:
             self._sliders.handle(event)
             self._motions.handle(event)
+            self._timeline.handle(event, typing=self._typing, repeated=event.dict.get("key") in self._held)
         if event.type == pygame.MOUSEBUTTONDOWN:
             self._orbiting = not (asking or used) and self._layout.stage.collidepoint(event.pos)
         if event.type == pygame.MOUSEWHEEL and self._layout.stage.collidepoint(pygame.mouse.get_pos()):
@@ -173,7 +194,8 @@ class PanelDisplay(Display):
         free = tick is not None and tick.stage is Stage.FOLLOWING and not self._limp
         frozen = tick is not None and tick.stage is Stage.FROZEN
         shown_rad = tick.reference.angles_rad if tick and free else self._pose_rad(tick)
-        self._sliders.update(shown_rad, dt_s, enabled=free)
+        self._timeline.update(may_move=free)
+        self._sliders.update(self._timeline.shown_rad(shown_rad), dt_s, enabled=free)
         self._motions.update(enabled=free)
         if self._tool:
             self._tool.update(enabled=free and not self._question)
@@ -208,7 +230,8 @@ class PanelDisplay(Display):
             room.width = self._layout.episodes.left - room.left
         walk_keys = self._walk_keys.bindings if self._walk_keys else ()
         prop_keys = (keys.SCATTER,) if shot and shot.tick.twin and shot.tick.twin.props else ()
-        status.draw_keys(pen, room, (*_STOP_KEYS, *walk_keys, *_EPISODE_KEYS, *prop_keys))
+        others = TIMELINE_KEYS if self._timeline.card else (*walk_keys, *_EPISODE_KEYS, *prop_keys)
+        status.draw_keys(pen, room, (*_STOP_KEYS, *others))
 
     def _draw(self) -> None:
         pen = self._fit()
@@ -223,7 +246,10 @@ class PanelDisplay(Display):
         self._draw_stage(pen, shot)
         unknown_rad = np.full(len(self._robot.joint_names), np.nan)
         self._sliders.draw(pen, measured_angles_rad(self._robot, tick) if tick else unknown_rad)
-        self._plots.draw(pen, layout.plots, self._sliders.chosen)
+        if self._timeline.card:
+            self._timeline.card.draw(pen)
+        else:
+            self._plots.draw(pen, layout.plots, self._sliders.chosen)
         self._motions.draw(pen)
         if self._tool:
             self._tool.draw(pen, self._pose_rad(tick))

@@ -19,7 +19,7 @@ _LEAST_WIDE_JOINTS_PX = 236
 
 @dataclass(frozen=True, kw_only=True)
 class PanelLayout:
-    """A robot with no hand has a `tool` of no height."""
+    """A robot with no hand has a `tool` of no height. A timeline takes the place of the `plots`."""
 
     header: pygame.Rect
     buttons: pygame.Rect
@@ -32,7 +32,7 @@ class PanelLayout:
     episodes: pygame.Rect  # the right end of `keys`, for a session that is recorded
 
 
-def lay_out(pen: Pen, robot: Robot) -> PanelLayout:
+def lay_out(pen: Pen, robot: Robot, *, timeline: bool = False) -> PanelLayout:
     gap_px = pen.px(GAP)
     page = pen.surface.get_rect().inflate(-2 * gap_px, 0)
     side_px = max(pen.px(300), _LEAST_SIDE_PX)
@@ -52,13 +52,15 @@ def lay_out(pen: Pen, robot: Robot) -> PanelLayout:
         motions_top = tool.bottom + gap_px
     motions = pygame.Rect(side_left, motions_top, side_px, bottom - motions_top)
 
-    plots_top = bottom - pen.px(172)
+    plots_top = bottom - pen.px(210 if timeline else 172)
     stage_height_px = plots_top - gap_px - top
-    if len(robot.joint_names) <= _FEW_JOINTS:
-        joints = pygame.Rect(page.left, top, max(pen.px(280), _LEAST_NARROW_JOINTS_PX), stage_height_px)
+    few_joints = len(robot.joint_names) <= _FEW_JOINTS
+    joints_px = max(pen.px(280), _LEAST_NARROW_JOINTS_PX) if few_joints else max(pen.px(350), _LEAST_WIDE_JOINTS_PX)
+    if few_joints or timeline:
+        joints = pygame.Rect(page.left, top, joints_px, stage_height_px)
         plots_left = page.left
     else:
-        joints = pygame.Rect(page.left, top, max(pen.px(350), _LEAST_WIDE_JOINTS_PX), bottom - top)
+        joints = pygame.Rect(page.left, top, joints_px, bottom - top)
         plots_left = joints.right + gap_px
     stage = pygame.Rect(joints.right + gap_px, top, side_left - joints.right - 2 * gap_px, stage_height_px)
     plots = pygame.Rect(plots_left, plots_top, stage.right - plots_left, bottom - plots_top)

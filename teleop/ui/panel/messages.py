@@ -14,7 +14,12 @@ class PanelShot:
 
 @dataclass(frozen=True, slots=True)
 class Saved:
-    """A motion that the panel has recorded and stored, ready to play."""
+    """A motion that the panel has stored, ready to play."""
 
     name: str
     track: Track
+
+
+@dataclass(frozen=True, slots=True)
+class StopPlaying:
+    """The timeline has paused. It starts the robot with a `Cue`."""

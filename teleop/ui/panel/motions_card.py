@@ -27,12 +27,18 @@ _log = logging.getLogger(__name__)
 
 class MotionsCard:
     def __init__(
-        self, robot: Robot, names: list[str], send: Callable[[Request | Saved], None], tell: Callable[[str], None]
+        self,
+        robot: Robot,
+        names: list[str],
+        send: Callable[[Request | Saved], None],
+        tell: Callable[[str], None],
+        edit: Callable[[str], None],
     ) -> None:
         self._robot = robot
         self._names = names
         self._send = send
         self._tell = tell
+        self._edit = edit
         self._chosen: str | None = None
         self._name = _free_name()
         self._take: list[tuple[float, Array]] | None = None
@@ -48,7 +54,8 @@ class MotionsCard:
         gap_px = pen.px(6)
         room = content(pen, card)
 
-        stand, play = cells(heading_slot(pen, card, width=150), columns=2, rows=1, gap_px=gap_px)
+        edit, stand, play = cells(heading_slot(pen, card, width=186), columns=3, rows=1, gap_px=gap_px)
+        self._edit_button = widgets.button(edit, "Edit", lambda: self._edit(self._chosen or ""))
         self._stand = widgets.button(stand, "Stand", lambda: self._send(PlayMotion()))
         self._play = widgets.button(play, "Play", self._play_chosen, kind="main")
 
@@ -106,9 +113,10 @@ class MotionsCard:
         self._tell(f"Saved {name}, {times_s[-1] - times_s[0]:.1f} s.")
         self._name = _free_name()
         self._entry.set_text(self._name)
-        self._add_to_list(name)
+        self.add_to_list(name)
 
     def update(self, *, enabled: bool) -> None:
+        show(self._edit_button, enabled=self._chosen is not None)
         show(self._stand, enabled=enabled)
         show(self._play, enabled=enabled and self._chosen is not None)
         show(self._record, self._record_label(), selected=self._recording)
@@ -133,9 +141,9 @@ class MotionsCard:
             return "● Record"
         return "■ Stop" if self._recording else "Save"
 
-    def _add_to_list(self, name: str) -> None:
+    def add_to_list(self, name: str) -> None:
         """At the top, and chosen."""
-        self._names = [name, *self._names]
+        self._names = [name, *(other for other in self._names if other != name)]
         self._chosen = name
         rect = self._list.relative_rect
         manager = self._list.ui_manager

@@ -52,7 +52,7 @@ class Sliders:
         self._widgets = widgets
         self._card = card
         self._room = content(pen, card)
-        rows_a_page = self._room.height // max(pen.px(22), _LOWEST_ROW_PX)
+        rows_a_page = self._room.height // max(pen.px(20), _LOWEST_ROW_PX)
         self._pages = math.ceil(len(self._robot.joint_names) / rows_a_page)
         if self._pages > 1:
             more = heading_slot(pen, card, width=110)

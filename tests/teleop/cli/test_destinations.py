@@ -257,7 +257,7 @@ def test_a_taught_motion_that_cannot_be_saved_is_kept_elsewhere_or_else_printed(
 
 def test_a_take_that_a_closing_panel_cannot_save_is_kept_elsewhere(caplog):
     robot = load_robot("so101")
-    card = MotionsCard(robot, [], send=print, tell=print)
+    card = MotionsCard(robot, [], send=print, tell=print, edit=print)
     card._start_or_finish()
     card.note(0.0, robot.stand_rad)
     (home() / "motions").write_text("in the way")

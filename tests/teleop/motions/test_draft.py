@@ -124,16 +124,20 @@ def test_a_gesture_or_a_motion_whose_sound_is_lost_is_saved_under_a_new_name(tmp
     assert DraftFile("dance", HUNO, Config()).name == "dance-2"
 
 
-def test_a_dry_run_marks_what_is_too_fast_or_off_balance_and_nothing_else():
+@pytest.mark.parametrize("first_s", [0, 3])
+def test_a_dry_run_marks_what_is_too_fast_or_off_balance_and_nothing_else(first_s):
     keys_rad = np.tile(HUNO.stand_rad, (7, 1))
     keys_rad[2:4, HUNO.joint_names.index("l_shoulder_pitch")] = np.radians(-150)
     keys_rad[5:, [HUNO.joint_names.index(f"{side}_hip_pitch") for side in "lr"]] = np.radians(-90)
     times_s = np.array([0, 1, 1.1, 2, 3.5, 4.5, 5.5])
     dry_run = DryRun(
-        HUNO, Config(), Track(Spline(times_s, keys_rad.clip(HUNO.lower_rad, HUNO.upper_rad)), keeps_time=True)
+        HUNO,
+        Config(),
+        Track(Spline(times_s, keys_rad.clip(HUNO.lower_rad, HUNO.upper_rad)), keeps_time=True),
+        first_s=first_s,
     )
     while not dry_run.done:
         dry_run.advance()
-    fast, *others = dry_run.hold_ups
+    fast, *others = sorted(dry_run.hold_ups)
     assert fast.why == TOO_FAST and 1 <= fast.start_s < 1.1 and 1.3 < fast.end_s < 1.8
     assert others and all(hold_up.start_s > 3.5 and "Held back" in hold_up.why for hold_up in others)

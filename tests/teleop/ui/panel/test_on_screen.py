@@ -12,8 +12,10 @@ from robots.description.load import load_robot
 from teleop.config import Config
 from teleop.control.requests import Drive, JogTool, MarkEpisode, ScatterProps, SetTorque, Stop
 from teleop.control.tick import Stage
-from teleop.control.walking import walking_speeds
-from teleop.motions.library import open_motion
+from teleop.motions.draft_file import has_unsaved_edits
+from teleop.motions.library import open_motion, save_track
+from teleop.motions.spline import Spline
+from teleop.motions.track import Track
 from teleop.ui.panel.window import PanelWindow
 from tests.teleop.ui.panel.rig import Rig
 
@@ -23,8 +25,9 @@ pytestmark = pytest.mark.skipif(
 
 # In the 1280 × 720 window, which lies in the middle of the screen.
 ORIGIN = (60, 90)
-PAN_KNOB, UP, CLOSE, NAME, RECORD, PLAY = (152, 140), (1208, 142), (1208, 234), (1070, 646), (1186, 646), (1216, 419)
-TORQUE, KEEP, GO_LIMP, STAND = (1194, 28), (530, 418), (748, 418), (1138, 419)
+PAN_KNOB, UP, CLOSE, NAME, RECORD, PLAY = (152, 140), (1208, 142), (1208, 234), (1070, 646), (1186, 646), (1223, 419)
+TORQUE, KEEP, GO_LIMP, STAND = (1194, 28), (530, 418), (748, 418), (1159, 419)
+KEY_AT_2_S, A_SECOND_PX = (335, 620), 149
 EPISODE, DISCARD, NEW_PLACES = (1040, 698), (1194, 698), (776, 77)
 
 
@@ -69,10 +72,9 @@ class User:
         return [r for tick in self._rig.ticks for r in tick.inputs.requests if isinstance(r, action)]
 
 
-def run(script, name="so101"):
+def run(script, name="so101", edit=""):
     rig = Rig(load_robot(name))
-    speeds = walking_speeds(rig.robot, Config()) if rig.robot.soles else None
-    with PanelWindow(rig.robot, rig.by_hand.manual, rig.by_hand.motions, speeds, counts_episodes=True) as window:
+    with PanelWindow(rig.robot, Config(), rig.by_hand, counts_episodes=True, edit=edit) as window:
         user = User(rig, window)
 
         def whole():
@@ -120,6 +122,32 @@ def test_sliders_jog_gripper_record_and_play(screen, caplog):
     assert rig.ticks[-1].stage is Stage.DONE
     assert not user.asked(MarkEpisode)  # the name's e and x were only letters
     assert np.degrees(open_motion("flexed", rig.robot).spline.angles_rad[-1, 0]) == pytest.approx(46, abs=3)
+    assert not caplog.text
+
+
+def test_a_key_pose_is_dragged_on_the_timeline_and_the_edit_outlasts_the_panel(screen, caplog):
+    arm = load_robot("so101")
+    keys_rad = np.tile(arm.stand_rad, (3, 1))
+    keys_rad[1, 0] = np.radians(30)
+    save_track("sweep", arm, Track(Spline(np.array([0.0, 2, 4]), keys_rad), keeps_time=True))
+
+    def dragging(rig, user):
+        yield from user.point(KEY_AT_2_S, "mousedown", 1)
+        yield from user.until(lambda: rig.twin_deg("shoulder_pan") > 29)
+        yield from user.point(np.add(KEY_AT_2_S, (A_SECOND_PX, 0)))
+        yield from user.do("mouseup", 1)
+        yield from user.until(lambda: has_unsaved_edits("sweep", arm))
+
+    def saving(rig, user):
+        yield from user.do("key", "p")
+        yield from user.until(lambda: rig.twin_deg("shoulder_pan") > 29)
+        yield from user.do("key", "ctrl+s")
+        yield from user.until(lambda: rig.by_hand.motions["sweep"].spline.times_s[1] > 2)
+
+    run(dragging, edit="sweep")
+    assert open_motion("sweep", arm).spline.times_s[1] == 2
+    run(saving, edit="sweep")
+    assert open_motion("sweep", arm).spline.times_s[1] == pytest.approx(3, abs=0.02)
     assert not caplog.text
 
 

@@ -1,0 +1,1 @@
+"""The panel's timeline, on which a motion is edited to its sound."""
