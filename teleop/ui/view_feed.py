@@ -138,9 +138,14 @@ def _make_on_demand(
     parent.ready()
     if sys.platform != "win32":
         os.nice(_NICENESS)
+    compressed = None
+    jpeg = b""
     for time_s, twin in parent:
-        picture = ViewPicture(time_s, jpeg_of(rgb_at(twin, time_s)))
-        while not pictures.put(picture):
+        rgb = rgb_at(twin, time_s)
+        if rgb is not compressed:
+            compressed = rgb
+            jpeg = jpeg_of(rgb)
+        while not pictures.put(ViewPicture(time_s, jpeg)):
             if pictures.closed:  # the recorder has gone, and says so itself
                 break
             time.sleep(_WAIT_S)

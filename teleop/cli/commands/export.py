@@ -20,7 +20,7 @@ def export(
     task: Annotated[str, typer.Option(metavar="TEXT", help="What the episodes show.")] = "Copy the operator.",
     view: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Export only this view; `camera` is the operator's. Repeat it for more."),
+        typer.Option(metavar="NAME", help="Export only this view; `camera` is the operator's."),
     ] = None,
     size: Annotated[
         str | None, typer.Option(metavar="WIDTHxHEIGHT", help="Crop and scale every view to this, such as 320x240.")

@@ -49,7 +49,7 @@ class SessionOptions:
         typer.Option(
             metavar="NAME=CAMERA",
             help="Record a camera too: a webcam's number, a video file, or a drawing of the twin, as twin:front, "
-            "twin:side or twin:top. Repeat it for more.",
+            "twin:side or twin:top.",
             rich_help_panel=_PANEL,
         ),
     ] = None
