@@ -16,12 +16,18 @@ class Contents:
     robot: RobotRecord
     fps: int
     sizes: dict[str, Size]  # of each view's video, by its name
+    codec: str  # of those videos
     props: tuple[PropRecord, ...]  # whose poses are a feature
     notes: tuple[str, ...] = ()
 
 
 def contents_of(
-    sessions: Sequence[Session], *, views: Sequence[str] = (), size: Size | None = None, objects: bool = True
+    sessions: Sequence[Session],
+    *,
+    views: Sequence[str] = (),
+    size: Size | None = None,
+    codec: str = "h264",
+    objects: bool = True,
 ) -> Contents:
     """Without `views`, all that were recorded. Without a `size`, each has that of its first picture."""
     robot = _common_robot(sessions)
@@ -41,6 +47,7 @@ def contents_of(
         robot=robot,
         fps=view_fps(rate_hz) if names else round(rate_hz),
         sizes=dict.fromkeys(names, size) if size else own_sizes,
+        codec=codec,
         props=props,
         notes=tuple(notes),
     )

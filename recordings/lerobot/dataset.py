@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from recordings.clip import RecordingError
 from recordings.lerobot.contents import Contents
 from recordings.lerobot.episodes import Episode, episodes_of
-from recordings.lerobot.film import CODEC, PIXEL_FORMAT, Film
+from recordings.lerobot.film import PIXEL_FORMAT, Film
 from recordings.lerobot.folder import filling
 from recordings.lerobot.series import ACTION, OBJECTS, STATE, object_names
 from recordings.lerobot.stats import LEVELS, feature_stats
@@ -59,7 +59,10 @@ def write_dataset(
     with filling(folder, reads=[session.path for session in sessions], overwrite=overwrite) as aside:
         dataset = _Dataset(aside, contents, task=task, writing=writing)
         for session in sessions:
-            films = {_IMAGES + view: Film(session, view, size, contents.fps) for view, size in contents.sizes.items()}
+            films = {
+                _IMAGES + view: Film(session, view, size, fps=contents.fps, codec=contents.codec)
+                for view, size in contents.sizes.items()
+            }
             for episode in episodes_of(session, contents, tell):
                 dataset.add(episode, films)
         if not dataset.episodes:
@@ -168,7 +171,13 @@ class _Dataset:
                 "names": names.get(name),
             }
         for view, (width, height) in self._contents.sizes.items():
-            video = {"height": height, "width": width, "codec": CODEC, "pix_fmt": PIXEL_FORMAT, "fps": self._fps}
+            video = {
+                "height": height,
+                "width": width,
+                "codec": self._contents.codec,
+                "pix_fmt": PIXEL_FORMAT,
+                "fps": self._fps,
+            }
             features[_IMAGES + view] = {
                 "dtype": "video",
                 "shape": [height, width, 3],

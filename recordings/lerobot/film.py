@@ -1,6 +1,7 @@
 """One view's pictures as video at one constant rate."""
 
 import io
+import os
 from fractions import Fraction
 from pathlib import Path
 
@@ -13,11 +14,20 @@ from recordings.lerobot.stats import LEVELS
 from recordings.session.reader import Session
 from skeleton.body import Array
 
-CODEC = "h264"
+# By the codec's name: the encoder and its options. Those for AV1 are LeRobot's own.
+ENCODERS = {
+    "h264": ("libx264", {"preset": "veryfast", "crf": "23"}),
+    "av1": ("libsvtav1", {"preset": "12", "crf": "30"}),
+}
 PIXEL_FORMAT = "yuv420p"
 _SAMPLED_EVERY_PX = 8
 
 Size = tuple[int, int]  # width and height, in pixels
+
+
+def can_encode(codec: str) -> bool:
+    encoder, _ = ENCODERS[codec]
+    return encoder in av.codecs_available
 
 
 def picture_size(session: Session, view: str) -> Size | None:
@@ -31,7 +41,8 @@ def picture_size(session: Session, view: str) -> Size | None:
 class Film:
     """Goes once through a session's pictures, so its episodes must be written in order."""
 
-    def __init__(self, session: Session, view: str, size: Size, fps: int) -> None:
+    def __init__(self, session: Session, view: str, size: Size, *, fps: int, codec: str) -> None:
+        self._encoder, self._options = ENCODERS[codec]
         self._size = size
         self._fps = fps
         self._pictures = session.pictures(view)
@@ -41,9 +52,11 @@ class Film:
     def write(self, times_s: Array, path: Path) -> Array:
         """A frame for each time, with the last picture taken by then. Returns a histogram (colours, levels) of them."""
         level_counts = np.zeros((3, LEVELS))
+        os.environ.setdefault("SVT_LOG", "1")  # errors only: the AV1 encoder prints a page for every file
         with av.open(str(path.absolute()), "w", format="mp4") as container:
             # Training reads frames at random, so every second one is a key frame.
-            stream = container.add_stream("libx264", self._fps, {"preset": "veryfast", "crf": "23", "g": "2"})
+            stream = container.add_stream(self._encoder, self._fps, self._options | {"g": "2"})
+            assert isinstance(stream, av.VideoStream)
             stream.width, stream.height = self._size
             stream.pix_fmt = PIXEL_FORMAT
             for number, time_s in enumerate(times_s):

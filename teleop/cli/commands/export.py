@@ -10,7 +10,7 @@ import typer
 
 from teleop.errors import InputError
 
-_SIDES_PX = range(32, 4097, 2)  # H.264 needs them even
+_SIDES_PX = range(32, 4097, 2)  # the codecs need them even
 
 
 def export(
@@ -25,6 +25,10 @@ def export(
     size: Annotated[
         str | None, typer.Option(metavar="WIDTHxHEIGHT", help="Crop and scale every view to this, such as 320x240.")
     ] = None,
+    codec: Annotated[
+        Literal["h264", "av1"],
+        typer.Option(case_sensitive=False, help="Of the videos. To merge with what LeRobot recorded, choose av1."),
+    ] = "h264",
     no_objects: Annotated[
         bool, typer.Option("--no-objects", help="Leave out the poses of the twin's objects, which a real robot lacks.")
     ] = False,
@@ -37,13 +41,17 @@ def export(
         raise missing_extra(f"--to {to}", "lerobot")
     from recordings.lerobot.contents import contents_of, training_warning
     from recordings.lerobot.dataset import write_dataset
+    from recordings.lerobot.film import can_encode
     from recordings.session.reader import open_session
     from robots.user_files import legible, writing
 
     if not task.strip():
         raise InputError("--task is empty. Say in a few words what the episodes show.")
+    if not can_encode(codec):
+        raise InputError(f"--codec {codec}: this computer's PyAV cannot write it. Choose the other codec.")
     opened = [open_session(path) for path in sessions]
-    contents = contents_of(opened, views=view or (), size=_size_px(size) if size else None, objects=not no_objects)
+    size_px = _size_px(size) if size else None
+    contents = contents_of(opened, views=view or (), size=size_px, codec=codec, objects=not no_objects)
     tell = partial(typer.echo, err=True)
     for note in contents.notes:
         tell(note)

@@ -2,6 +2,7 @@
 
 import json
 
+import av
 import msgspec
 import numpy as np
 import pytest
@@ -86,10 +87,12 @@ def test_sessions_with_different_views_export_with_those_that_they_share(tmp_pat
     one = written(tmp_path / "one.mcap", {"front": THROUGHOUT_S})
     with pytest.raises(RecordingError, match=r"one\.mcap: has no pictures from top\..*: --view front\."):
         teleop("export", both, one, tmp_path / "set")
-    said = teleop("export", both, one, tmp_path / "set", "--view", "front", "--size", "32x32")
+    said = teleop("export", both, one, tmp_path / "set", "--view", "front", "--size", "64x64", "--codec", "av1")
     assert "objects' poses are left out" in said
     assert views_in(tmp_path / "set") == {"front"}
-    assert info(tmp_path / "set")["features"]["observation.images.front"]["shape"] == [32, 32, 3]
+    assert info(tmp_path / "set")["features"]["observation.images.front"]["shape"] == [64, 64, 3]
+    with av.open(tmp_path / "set/videos/observation.images.front/chunk-000/file-000.mp4") as video:
+        assert (video.streams.video[0].codec.canonical_name, video.streams.video[0].height) == ("av1", 64)
     with pytest.raises(InputError, match="even width"):
         teleop("export", one, tmp_path / "odd", "--size", "321x240")
 
