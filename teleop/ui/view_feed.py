@@ -5,7 +5,8 @@ import multiprocessing
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Self
 
@@ -27,8 +28,11 @@ _BACKLOG_BYTES = 32 << 20  # over ten minutes of poses that are not yet drawn
 _CLOSE_WEBCAM_S = 2.0
 _SLOW_PICTURE_S = 30.0
 _WAIT_S = 0.02
-_NICENESS = 10  # the loop comes first, and then the window
+_NICENESS = 19  # the lowest priority: at 10, three times as many ticks are late on a computer with no core to spare
 _SAME_TIME_S = 1e-6
+
+_Asked = tuple[float, TwinState]  # a time in the session, and the twin then
+_PictureMaker = Callable[[TwinState, float], Image]
 
 
 class ViewFeed:
@@ -136,11 +140,28 @@ def _make_on_demand(
 ) -> None:
     rgb_at = _picture_maker(camera, robot)
     parent.ready()
+    # A priority cannot be raised again, but on Linux it is a thread's own. So the backlog is finished at full speed.
+    with ThreadPoolExecutor(1, initializer=_give_way) as humble:
+        humble.submit(_send, _while_open(parent), rgb_at, pictures).result()
+    _send(parent, rgb_at, pictures)
+
+
+def _give_way() -> None:
     if sys.platform != "win32":
         os.nice(_NICENESS)
+
+
+def _while_open(parent: ParentLink) -> Iterator[_Asked]:
+    for asked in parent:
+        yield asked
+        if not parent.open:
+            return
+
+
+def _send(asked: Iterable[_Asked], rgb_at: _PictureMaker, pictures: Channel[ViewPicture]) -> None:
     compressed = None
     jpeg = b""
-    for time_s, twin in parent:
+    for time_s, twin in asked:
         rgb = rgb_at(twin, time_s)
         if rgb is not compressed:
             compressed = rgb
@@ -151,7 +172,7 @@ def _make_on_demand(
             time.sleep(_WAIT_S)
 
 
-def _picture_maker(camera: Drawn | VideoFile, robot: Robot) -> Callable[[TwinState, float], Image]:
+def _picture_maker(camera: Drawn | VideoFile, robot: Robot) -> _PictureMaker:
     if isinstance(camera, VideoFile):
         video = cameras.LoopedVideo(camera.path)
         return lambda _, time_s: video.rgb_at(time_s)
