@@ -36,7 +36,10 @@ def load_robot(name_or_path: str | Path = "rq-huno") -> Robot:
         if Path(f"{path}.toml").exists():
             raise RobotError(f"{path}: no such robot or file. For your own robot, give its file: {path}.toml")
         known = ", ".join(built_in_robots())
-        raise RobotError(f"{name_or_path}: no such robot or file. Choose one of {known}, or give a robot file's path.")
+        raise RobotError(
+            f"{name_or_path}: no such robot or file. Choose one of {known}, or give a robot file's path. "
+            "`teleop robot new` makes one for an AiNex, a Darwin, an OP3 or any robot that has a URDF."
+        )
     if path.suffix.lower() in (".urdf", ".xml"):
         raise RobotError(f"{path}: this is a model, not a robot file. Make one: teleop robot new {path} -o ROBOT.toml")
     file = read_robot_file(path)

@@ -23,6 +23,7 @@ class Attendant:
         self._kit = kit
         self._door: SideDoor | None = None
         self._hands: Hands | None = None
+        self._falls = 0  # from which it has been stood up
         self._holder: object = None  # the caller for whom the hands are holding
 
     @property
@@ -47,6 +48,7 @@ class Attendant:
         """As when the emulator started: every servo stiff, and a humanoid on the floor in its stand."""
         with self.lock:
             if self._twin.robot.soles:
+                self._falls += self._twin.state().fallen
                 self._twin.stand_up()
             self._emulator.stiffen()
 
@@ -74,6 +76,7 @@ class Attendant:
                 kit=self._kit,
                 serves_caller=isinstance(call, Ask) and self._port.serves(call.host_end),
                 is_posing=bool(self._hands and self._hands.is_posing),
+                falls=self._falls + self._twin.state().fallen,
             )
 
     def _hold(self, call: Hold, caller: object) -> None:

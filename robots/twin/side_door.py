@@ -53,6 +53,7 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
     kit: int | None  # the number of a worn kit
     serves_caller: bool = False  # the `host_end` that was asked about is the one that it is listening to
     is_posing: bool = False  # a `Hold` has yet to reach its last pose
+    falls: int = 0  # since the emulator started
 
 
 Answerer = Callable[[Call], Answer]

@@ -14,15 +14,20 @@ from teleop.cli.options.motion import SaveOptions
 from teleop.cli.options.robot import RobotOptions
 from teleop.config import Config
 from teleop.errors import InputError
+from teleop.evaluation.edge_notices import EdgeNotices
+from teleop.motions.draft_file import has_unsaved_edits, open_as_saved
 from teleop.motions.edit import chained, chained_in_time, standing_to, thinned, trimmed, with_sound
-from teleop.motions.library import is_stored_motion, motion_file, open_motion, path_to_save, save_track
+from teleop.motions.library import is_stored_motion, motion_file, path_to_save, save_track
 from teleop.motions.motion_file import LONGEST_S
 from teleop.motions.track import Track, usual_tolerance_rad
 from teleop.records.destinations import Destinations
 from teleop.records.input_files import robot_files
 from teleop.records.output_kinds import SAVED
+from teleop.run import run_offline
+from teleop.scenario import motion_scenario
 from teleop.teach.demonstration import clip_track
 
+_UNNOTICED_S = 0.5
 _ROUNDING_DEG = 0.05  # of an angle in the file
 
 
@@ -39,6 +44,10 @@ def save_edited(
 ) -> None:
     destination = path_to_save(name, overwrite=saving.overwrite)
     robot, config = machine.load()
+    if destination.exists() and has_unsaved_edits(name, robot):
+        raise InputError(
+            f"{name} has unsaved edits, which this would lose. Save or undo them in `teleop panel {name}`."
+        )
     # With --overwrite a saved motion may be edited in place, since its last version is kept beside it.
     other_sources = [path for path in map(motion_file, sources) if path != destination]
     Destinations([*reading.files(other_sources), *robot_files(robot)]).claim(destination, SAVED)
@@ -53,9 +62,11 @@ def save_edited(
     if soundtrack is not None:
         track = with_sound(robot, config, track, soundtrack) if soundtrack else replace(track, soundtrack=soundtrack)
     track = replace(track, description=f"From {', '.join(Path(source).name for source in sources)}")
-    if track.note:
-        print(track.note, file=sys.stderr)
     saved = save_track(name, robot, track, overwrite=saving.overwrite)
+    short_sound = soundtrack and soundtrack.duration_s < track.duration_s - _UNNOTICED_S
+    silence = f"The sound ends at {track.soundtrack.duration_s:.1f} s, and the rest is silent." if short_sound else ""
+    for remark in filter(None, [track.note, silence, *_walk_troubles(robot, config, track)]):
+        print(remark, file=sys.stderr)
     print(f"Saved {saved.stem}, {_contents(track)}, in {saved}")
 
 
@@ -71,11 +82,19 @@ def _track(
             raise InputError(f"{path}: choose up to {LONGEST_S:g} s that are within it, with --start and --end.")
         return standing_to(robot, soundtrack)
     if is_stored_motion(source) or not _may_be_clip(path):
-        track = open_motion(source, robot)
+        track = open_as_saved(source, robot)
         track = reading.part_of(track) if alone else track  # in a chain, --start and --end are for the recordings
         return track if asked_rad is None else thinned(track, asked_rad)
     usual_rad = usual_tolerance_rad(robot) - math.radians(_ROUNDING_DEG)
     return clip_track(robot, config, reading.open(path), tolerance_rad=asked_rad or usual_rad, end_s=end_s)
+
+
+def _walk_troubles(robot: Robot, config: Config, track: Track) -> list[str]:
+    if not track.walks:
+        return []
+    edge = EdgeNotices()
+    run_offline(motion_scenario(robot, replace(config, mirror=False, lead=None), [track]), [edge])
+    return [f"When it is played: {notice}" for notice in sorted(edge.said)]
 
 
 def _may_be_clip(path: Path) -> bool:

@@ -10,7 +10,7 @@ UNCALIBRATED = (
 )
 UNBALANCED = (
     "Arms only: without whole-body balance a real robot would fall, so its legs keep to the stand. If it is held or "
-    "hung up, add `--legs on` to free them."
+    "hung up, `--legs on` frees them in `live`, `replay` and `play`."
 )
 
 

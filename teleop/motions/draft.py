@@ -78,6 +78,22 @@ class Draft:
         self.change(replace(self.track, spline=Spline(times_s, keys_rad), walks=walks), gesture)
         return key
 
+    def lay_over(self, times_s: Array, keys_rad: Array) -> range:
+        """These keys take the place of those in their span, whose walks go to the nearest. Returns their numbers."""
+        if times_s[-1] > LONGEST_S:
+            raise InputError(f"That would end after {LONGEST_S:g} s, which is the longest that a motion lasts.")
+        old_s = self.times_s
+        times_s = times_s - times_s[0] if times_s[0] < CLOSEST_KEYS_S else times_s
+        kept = (old_s <= times_s[0] - CLOSEST_KEYS_S) | (old_s >= times_s[-1] + CLOSEST_KEYS_S)
+        first = int((kept & (old_s < times_s[0])).sum())
+        all_s = np.insert(old_s[kept], first, times_s)
+        all_rad = np.insert(self.track.spline.angles_rad[kept], first, keys_rad, axis=0)
+        walks = {int(np.abs(all_s - old_s[key]).argmin()): move for key, move in self.track.walks.items()}
+        if len(all_s) < 2:
+            raise InputError("A motion needs two key poses. Add one first.")
+        self.change(replace(self.track, spline=Spline(all_s, all_rad), walks=walks))
+        return range(first, first + len(times_s))
+
     def delete(self, keys: range) -> None:
         """With any walks that start at them. The first key stays, and if it is the only one left, so does the last."""
         count = len(self.times_s)

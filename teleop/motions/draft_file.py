@@ -1,5 +1,6 @@
 """Keeps a draft on disk after every change, so that no crash loses one, until it is saved as a motion."""
 
+import glob
 import hashlib
 import itertools
 from dataclasses import replace
@@ -31,6 +32,15 @@ def has_unsaved_edits(name_or_file: str, robot: Robot) -> bool:
     return motion_file(name_or_file).is_file() and unsaved_path(name_or_file, robot).exists()
 
 
+def open_as_saved(name_or_file: str, robot: Robot) -> Track:
+    """Its note tells of any edits that it lacks."""
+    track = open_motion(name_or_file, robot)
+    if not has_unsaved_edits(name_or_file, robot):
+        return track
+    lacking = f"{name_or_file} has unsaved edits, which are left out. Save them in `teleop panel`."
+    return replace(track, note=f"{lacking} {track.note}".strip())
+
+
 class DraftFile:
     """Opening a motion brings back its unsaved edits, as one change that can be undone."""
 
@@ -44,6 +54,8 @@ class DraftFile:
         self.notice = self._saved.note
         if self._path.exists():
             self._restore()
+        elif earlier := sorted(self._path.parent.glob(glob.escape(self._path.stem[:-_DIGEST_DIGITS]) + "*.toml")):
+            self.notice = f"Unsaved edits of an earlier version, or for another robot, are in {earlier[0]}"
         self._kept = self.draft.track
 
     def _restore(self) -> None:

@@ -43,9 +43,14 @@ def read_track(path: Path, robot: Robot) -> Track:
         leg_travel_rad = np.abs(keys_rad - original.stand_rad)[:, original.leg_joints]
         if (leg_travel_rad > _SLACK_RAD).any():
             note = f"Arms only: {path.stem} was made for the legs of {original.name}."
-        retargeted_rad = transferred(original, keys_rad, robot)
+        only_stands = (np.abs(keys_rad - original.stand_rad) <= _SLACK_RAD).all()
+        standing_rad = np.tile(robot.stand_rad, (len(keys_rad), 1))
+        retargeted_rad = standing_rad if only_stands else transferred(original, keys_rad, robot)
         if retargeted_rad is None:
-            raise InputError(f"{path.stem} does not fit the arms of {robot.name}. Try it with --robot {original.name}.")
+            raise InputError(
+                f"{path.stem} does not fit the arms of {robot.name}, which cannot point the same ways. "
+                f"Try it with --robot {original.name}, or make it again with --robot {robot.name}."
+            )
         keys_rad = retargeted_rad
     keeps_time = motion.keeps_time or bool(motion.sound.strip())
     soundtrack, sound_note = _sound(path, motion)

@@ -81,7 +81,7 @@ def open_motion(name_or_file: str, robot: Robot) -> Track:
     elif path.suffix.lower() not in MOTION_SUFFIXES:
         if path.suffix:
             raise InputError(f"{path}: a motion is a .toml or .rbm file. For a recording, use `teleop motion save`.")
-        closest = likely_motion(name)
+        closest = f"{path}.toml" if Path(f"{path}.toml").is_file() else likely_motion(name)
         likely = f"Did you mean {closest}? " if closest else ""
         raise InputError(f"There is no motion {name_or_file!r}. {likely}`teleop motion list` shows them all.")
     return read_rbm(path, robot) if path.suffix.lower() == ".rbm" else read_track(path, robot)
@@ -107,7 +107,9 @@ def path_to_save(name: str, *, overwrite: bool = False) -> Path:
     """Ask before a long recording, so that neither a bad name nor a full disk can lose it."""
     name = name.strip().lower()
     if not is_safe_name(name):
-        raise InputError(f"{name!r} cannot name a file everywhere. Use up to 60 letters, digits, - and _.")
+        raise InputError(
+            f"{name!r} cannot name a file on every system. Use up to 60 letters, digits, - and _, with no spaces."
+        )
     if name in motion_paths() and not overwrite:
         raise InputError(f"There is already a motion {name!r}. Choose another name, or give --overwrite.")
     path = own_folder() / f"{name}.toml"

@@ -18,7 +18,10 @@ LONGEST_S = 600.0
 _CLOSEST_KEYS_S = 0.0005  # half of the millisecond that saved keys are apart, to allow for rounding
 _LATEST_SOUND_START_S = 86_400.0
 _POSES = re.compile(rb"^[ \t]*(\[\[[ \t]*pose[ \t]*\]\]|pose[ \t]*=)", re.MULTILINE)
-TOML_ADVICE = "Correct it there; the file is TOML, version 1, 2 or 3, saved as UTF-8."
+TOML_ADVICE = (
+    "Correct it there; the file is TOML, version 1, 2 or 3, saved as UTF-8. Lines such as sound = go above the first "
+    "[[pose]], and a path with backslashes goes in 'single quotes'."
+)
 
 Degrees = Annotated[float, msgspec.Meta(ge=-3600, le=3600)]
 Metres = Annotated[float, msgspec.Meta(ge=-FARTHEST_M, le=FARTHEST_M)]

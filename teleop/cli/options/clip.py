@@ -22,11 +22,11 @@ WALKING_DEMO = Path("demo-walk")
 
 Start = Annotated[
     float | None,
-    typer.Option("--start", metavar="SECONDS", min=0, callback=o.finite, help="Use the recording from this time."),
+    typer.Option("--start", metavar="SECONDS", min=0, callback=o.finite, help="Use it from this time on."),
 ]
 End = Annotated[
     float | None,
-    typer.Option("--end", metavar="SECONDS", min=0, callback=o.finite, help="Use the recording up to this time."),
+    typer.Option("--end", metavar="SECONDS", min=0, callback=o.finite, help="Use it up to this time."),
 ]
 PersonId = Annotated[
     int | None, typer.Option("--person", metavar="ID", help="Keep only this person. `inspect` lists the ids.")
@@ -73,11 +73,11 @@ class ClipOptions:
         return self.open_motion(path, robot) if is_motion(path) or misspelt else self.open(path)
 
     def open_motion(self, path: Path, robot: "Robot") -> "Track":
-        from teleop.motions.library import open_motion
+        from teleop.motions.draft_file import open_as_saved
 
         if self.person is not None:
             raise InputError(f"{path}: a motion has no people to choose from. Leave out --person.")
-        return self.part_of(open_motion(str(path), robot))
+        return self.part_of(open_as_saved(str(path), robot))
 
     def part_of(self, track: "Track") -> "Track":
         from teleop.motions.edit import trimmed

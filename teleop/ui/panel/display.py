@@ -47,12 +47,14 @@ class PanelDisplay(Display):
     def __init__(
         self, parent: ParentLink, robot: Robot, config: Config, motions: list[str], *, may_go_limp: bool, edit: str
     ) -> None:
-        super().__init__(parent, robot, title=_TITLE, bindings=(*_STOP_KEYS, *_EPISODE_KEYS, keys.SCATTER))
+        super().__init__(
+            parent, robot, title=_TITLE, bindings=(*_STOP_KEYS, *_EPISODE_KEYS, keys.SCATTER, keys.STAND_UP)
+        )
         self._robot = robot
         self._may_go_limp = may_go_limp
         self._first_orbit = Orbit() if robot.soles else ARM_VIEW
         self._scene.orbit = self._first_orbit
-        self._header = status.TitleBar(_TITLE)
+        self._header = status.TitleBar(f"{_TITLE}: a rehearsal" if robot.emulated_kit else _TITLE)
         self._notice = ""
         self._notice_at_s = -math.inf
         self._timeline = Timeline(robot, config, send=self._send, tell=self._tell)

@@ -15,6 +15,7 @@ from robots.twin.kit import Kit
 from teleop import open_demo
 from teleop.config import Config
 from teleop.evaluation.check import run_on_kit
+from teleop.motions.draft_file import DraftFile
 from teleop.motions.library import open_motion, own_folder
 from teleop.scenario import clip_scenario, motion_scenario
 from tests.sounds import onsets_in_file_s, onsets_s, write_clicks
@@ -162,6 +163,23 @@ def test_a_motion_is_checked_and_retargeted_by_name_file_or_folder(teleop, kick,
     assert 0.6 < float(max(rows, key=lambda row: float(row["l_knee_deg"]))["t_s"]) < 1.2
     assert teleop("retarget", kick, "-o", tmp_path / "kick.csv", "--legs", "off")[0] == 0
     assert np.ptp([float(row["l_knee_deg"]) for row in csv.DictReader((tmp_path / "kick.csv").open())]) < 2
+
+
+def test_unsaved_edits_are_never_replaced_and_are_told_of_wherever_they_are_left_out(teleop, song):
+    teleop("motion", "save", "dance", "point")
+    file = DraftFile("dance", HUNO, Config())
+    file.draft.delete(range(1, 2))
+    file.keep()
+    status, _, errors = teleop("motion", "save", "dance", "dance", "--sound", song, "--overwrite")
+    assert status == 2 and "unsaved edits" in errors
+    for command in ("motion trim part dance --end 1", "check dance --end 1", "play dance --headless --end 1"):
+        status, _, errors = teleop(*command.split())
+        assert status == 0 and "unsaved edits" in errors
+
+
+def test_saving_tells_of_a_sound_that_ends_early_and_of_a_walk_that_leaves_the_area(teleop, song):
+    status, _, errors = teleop("motion", "save", "far", "walk:forward=0.4", "--sound", song)
+    assert status == 0 and "sound ends at 4.0 s" in errors and "edge of the 0.3 m area" in errors
 
 
 def test_inspect_says_what_a_motion_holds(teleop, kick):

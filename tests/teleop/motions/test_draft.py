@@ -51,6 +51,17 @@ def test_a_walk_stays_with_its_key_and_goes_with_it():
         draft.delete(range(2))
 
 
+def test_pasted_keys_take_the_place_of_those_under_them_and_may_lengthen_the_motion():
+    draft = Draft(HUNO, five_keys(walks={4: WALK}))
+    copied_rad = draft.track.spline.angles_rad[:2]
+    assert draft.lay_over(np.array([1.99, 2.5]), copied_rad) == range(2, 4)
+    assert draft.lay_over(np.array([5.0, 6]), copied_rad) == range(6, 8)
+    assert draft.times_s.tolist() == [0, 1, 1.99, 2.5, 3, 4, 5, 6] and list(draft.track.walks) == [5]
+    assert elbows_deg(draft.track) == [-10, -20, -10, -20, -40, -50, -10, -20]
+    draft.lay_over(np.array([0.01]), copied_rad[1:])
+    assert draft.times_s[0] == 0 and elbows_deg(draft.track)[:2] == [-20, -20]
+
+
 def test_one_drag_is_undone_at_once_and_a_new_change_ends_redoing():
     draft = Draft(HUNO, five_keys())
     for _ in range(3):
@@ -114,7 +125,8 @@ def test_undoing_restored_edits_drops_them_and_a_replaced_motion_does_not_get_th
             file.keep()
         else:
             save_track("dance", HUNO, five_keys(description="new"), overwrite=True)
-        assert DraftFile("dance", HUNO, Config()).is_saved
+        file = DraftFile("dance", HUNO, Config())
+        assert file.is_saved and ("earlier version" in file.notice) == (drop == "replace")
 
 
 def test_a_gesture_or_a_motion_whose_sound_is_lost_is_saved_under_a_new_name(tmp_path):

@@ -21,7 +21,9 @@ from teleop.ui.render.pen import Pen
 
 KEYS = (Binding("play", {"p": TogglePause()}), Binding("key pose", {",": StepFrames(-1), ".": StepFrames(1)}))
 _REPEATING_KEYS = (pygame.K_COMMA, pygame.K_PERIOD, pygame.K_z, pygame.K_y)
-_HINT = "Drag to scrub, or with Shift to select. Drag a key pose to move it. Scroll to zoom."
+_HINT = (
+    "Drag to scrub, or with Shift to select. Drag a key pose to move it. Scroll to zoom, or with Shift to move along."
+)
 _ZOOM_A_NOTCH = 1.25
 _SCROLL_A_NOTCH = 0.1  # of the view
 _LEAST_DRAG_PX = 4
@@ -52,7 +54,7 @@ class TimelineCard:
         self._hint_at = (room.left, room.bottom - pen.px(3))
         room.height -= pen.px(16)
         self._lanes.place(pen, room)
-        self._slot = heading_slot(pen, card, width=min(560, 0.68 * card.width / pen.unit))
+        self._slot = heading_slot(pen, card, width=min(540, 0.62 * card.width / pen.unit))
         actions = {
             "Play": self._play_or_pause,
             "Loop": self._toggle_loop,
@@ -106,6 +108,8 @@ class TimelineCard:
                 pygame.K_z: editor.redo if modifiers & pygame.KMOD_SHIFT else editor.undo,
                 pygame.K_y: editor.redo,
                 pygame.K_s: editor.save,
+                pygame.K_c: editor.copy,
+                pygame.K_v: editor.paste,
             }
         else:
             actions = {
@@ -135,9 +139,15 @@ class TimelineCard:
             editor.go_to(time_s)
             self._drag = partial(self._select_between, time_s)
         else:
-            editor.go_to(time_s)
-            self._drag = editor.go_to
+            self._scrub(time_s)
+            self._drag = self._scrub
             self._pressed_x = None
+
+    def _snapped_s(self, time_s: float) -> float:
+        return time_s if pygame.key.get_mods() & (pygame.KMOD_ALT | pygame.KMOD_CTRL) else self._lanes.snapped_s(time_s)
+
+    def _scrub(self, time_s: float) -> None:
+        self.editor.go_to(self._snapped_s(time_s))
 
     def _press_on_key(self, key: int, time_s: float) -> None:
         editor = self.editor
@@ -148,7 +158,9 @@ class TimelineCard:
             keys = range(key, key + 1)
         editor.select(keys, at=key)
         grabbed_s = time_s - editor.time_s
-        self._drag = lambda to_s: editor.drag(key, to_s - grabbed_s) if key in editor.selection else None
+        self._drag = lambda to_s: (
+            editor.drag(key, self._snapped_s(to_s - grabbed_s)) if key in editor.selection else None
+        )
 
     def _select_between(self, from_s: float, to_s: float) -> None:
         times_s = self.editor.draft.times_s
@@ -187,11 +199,11 @@ class TimelineCard:
         editor = self.editor
         pen.box(self._card, theme.CARD)
         left = self._lanes.room.left
-        clock = f"{editor.time_s:.2f} s"
+        clock = f"{editor.time_s:.2f} / {editor.draft.track.duration_s:.1f} s"
         right = self._slot.left - pen.px(14)
         pen.text(clock, (right, self._slot.centery), size=14, anchor="midright")
         name = editor.file.name if editor.file.is_saved else f"{editor.file.name} •"
-        name_px = right - left - pen.text_width_px("000.00 s ", size=14)
+        name_px = right - left - pen.text_width_px(clock + "0 ", size=14)
         pen.text(name, (left, self._slot.centery), size=16, bold=True, width_px=name_px)
         self._lanes.draw(pen, self._dry_run.hold_ups)
         words, colour = self._hint()
@@ -206,5 +218,5 @@ class TimelineCard:
         for hold_up in self._dry_run.hold_ups:
             if hold_up.start_s - slack_s <= time_s <= hold_up.end_s + slack_s:
                 return f"{hold_up.start_s:.1f} to {hold_up.end_s:.1f} s. {hold_up.why}.", theme.WARNING
-        marks = " Yellow is where the robot is held back." if self._dry_run.hold_ups else ""
-        return _HINT + (marks if self._dry_run.done else " Looking for where the robot is held back…"), theme.MUTED
+        marks = " Yellow: held back." if self._dry_run.hold_ups else ""
+        return _HINT + (marks if self._dry_run.done else " Checking balance…"), theme.MUTED

@@ -49,6 +49,7 @@ class Editor:
         self._pose_ticks_left = _POSE_TICKS
         self._gesture = 0
         self._keep_failed = False
+        self._copied: tuple[Array, Array] | None = None  # times from the first, and poses
         if self.file.notice:
             tell(self.file.notice)
 
@@ -159,6 +160,22 @@ class Editor:
         if key is None or angles_rad is not None:
             key = self.draft.set_key(self.time_s, self.pose_rad() if angles_rad is None else angles_rad)
         self.select(range(key, key + 1))
+
+    def copy(self) -> None:
+        """The selected keys or, with none, the pose at the playhead."""
+        spline = self.draft.track.spline
+        times_s = spline.times_s[self.selection] if self.selection else np.array([self.time_s])
+        self._copied = (times_s - times_s[0], spline.at(times_s))
+        self._tell(f"Copied {len(times_s)} key pose{'s' * (len(times_s) > 1)}. Move the playhead, and press Ctrl-V.")
+
+    def paste(self) -> None:
+        if self._copied is None:
+            return
+        times_s, keys_rad = self._copied
+        try:
+            self.select(self.draft.lay_over(times_s + round(self.time_s, 3), keys_rad))
+        except InputError as error:
+            self._tell(str(error))
 
     def delete(self) -> None:
         try:

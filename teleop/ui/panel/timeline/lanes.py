@@ -6,29 +6,21 @@ from collections.abc import Sequence
 import numpy as np
 import pygame
 
-from recordings.sound import RATE_HZ, Soundtrack
-from robots.description.robot import Array
 from teleop.sources.dry_run import HoldUp
 from teleop.ui.panel.timeline.editor import ROOM_S, Editor
+from teleop.ui.panel.timeline.waveform import WINDOW_S, onsets_s, peaks
 from teleop.ui.render import theme
 from teleop.ui.render.pen import Pen
 
 SHORTEST_VIEW_S = 1.0
 _FIRST_VIEW_S = 12.0  # at most: in a longer one the keys could not be told apart
-_PEAK_SAMPLES = 96  # 2 ms
+_SNAP_PX = 5
+_FARTHEST_SNAP_S = 0.1
 _RULER_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120)
 _KEY_RADIUS = 6
 _WAVE = theme.mix(theme.BACKGROUND, theme.LEFT, 0.7)
 _SELECTED_GROUND = theme.mix(theme.BACKGROUND, theme.LEFT, 0.16)
 _AFTER_THE_END = (130, 130, 130)  # multiplies what is behind
-
-
-def peaks(soundtrack: Soundtrack) -> Array:
-    """The loudest sample of every 2 ms, as a share of the loudest of all."""
-    samples = soundtrack.samples()
-    windows = samples[: len(samples) // _PEAK_SAMPLES * _PEAK_SAMPLES].reshape(-1, 2 * _PEAK_SAMPLES)
-    loudest = np.maximum(windows.max(axis=1).astype(float), -windows.min(axis=1).astype(float))
-    return np.asarray(loudest / loudest.max(initial=1.0))
 
 
 class Lanes:
@@ -37,6 +29,7 @@ class Lanes:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._peaks = peaks(editor.draft.track.soundtrack)
+        self._onsets_s = onsets_s(self._peaks)
         self.start_s = 0.0
         self.span_s = min(editor.draft.track.duration_s + ROOM_S, editor.length_s, _FIRST_VIEW_S)
 
@@ -55,6 +48,14 @@ class Lanes:
 
     def time_at(self, x: float) -> float:
         return self.start_s + (x - self._left) / self._width_px * self.span_s
+
+    def snapped_s(self, time_s: float) -> float:
+        """The start of a beat or a note, if one is near."""
+        if not len(self._onsets_s):
+            return time_s
+        onset_s = float(self._onsets_s[np.abs(self._onsets_s - time_s).argmin()])
+        reach_s = min(_SNAP_PX * self.span_s / self._width_px, _FARTHEST_SNAP_S)
+        return onset_s if abs(onset_s - time_s) <= reach_s else time_s
 
     def key_near(self, x: float) -> int | None:
         times_s = self._editor.draft.times_s
@@ -89,6 +90,7 @@ class Lanes:
         for hold_up in hold_ups:
             surface.fill(theme.WARNING, self._between(hold_up.start_s, hold_up.end_s, self._marks))
         self._draw_keys(pen)
+        self._draw_scroll_bar(pen)
         x = self.x_of(editor.time_s)
         surface.fill(theme.GOOD, (x - 1, self.room.top, 2, self.room.height))
         surface.set_clip(None)
@@ -105,6 +107,15 @@ class Lanes:
             pen.surface.fill(theme.CARD, (x, self.room.top, 1, self.room.height))
             pen.text(f"{mark * step_s:.6g} s", (x + pen.px(4), self._ruler.centery), size=11, colour=theme.MUTED)
 
+    def _draw_scroll_bar(self, pen: Pen) -> None:
+        """Which part of the whole is in view."""
+        length_s = self._editor.length_s
+        if self.span_s < length_s:
+            px_a_second = self.room.width / length_s
+            left = self.room.left + self.start_s * px_a_second
+            pen.surface.fill(theme.LINE, (*self.room.topleft, self.room.width, pen.px(3)))
+            pen.surface.fill(theme.MUTED, (left, self.room.top, max(self.span_s * px_a_second, 4), pen.px(3)))
+
     def _draw_wave(self, pen: Pen) -> None:
         wave = self._wave
         if not len(self._peaks):
@@ -112,7 +123,7 @@ class Lanes:
             pen.text(words, wave.center, size=12, colour=theme.MUTED, anchor="center", width_px=wave.width)
             return
         edges_s = np.linspace(self.start_s, self.start_s + self.span_s, self._width_px + 1)
-        edges = (edges_s * RATE_HZ / _PEAK_SAMPLES).astype(np.intp)
+        edges = (edges_s / WINDOW_S).astype(np.intp)
         columns = np.maximum.reduceat(self._peaks, edges[edges < len(self._peaks)])[:-1]
         for column, half_px in enumerate((columns * (wave.height / 2 - 2)).round().tolist()):
             pen.surface.fill(_WAVE, (self._left + column, wave.centery - half_px, 1, 2 * half_px + 1))

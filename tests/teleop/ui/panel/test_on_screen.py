@@ -10,7 +10,7 @@ import pytest
 
 from robots.description.load import load_robot
 from teleop.config import Config
-from teleop.control.requests import Drive, JogTool, MarkEpisode, ScatterProps, SetTorque, Stop
+from teleop.control.requests import Drive, JogTool, MarkEpisode, ScatterProps, SetTorque, StandUp, Stop
 from teleop.control.tick import Stage
 from teleop.motions.draft_file import has_unsaved_edits
 from teleop.motions.library import open_motion, save_track
@@ -157,6 +157,8 @@ def test_an_arrow_key_walks_a_humanoid_while_it_is_down_but_not_while_a_name_is_
         yield from user.until(lambda: rig.ticks[-1].twin.qpos[0] > 0.05)
         yield from user.do("keyup", "Up")
         yield from user.until(lambda: not rig.ticks[-1].report.walk.stepping)
+        yield from user.do("key", "r")
+        yield from user.until(lambda: user.asked(StandUp))
         yield from user.click(NAME)
         yield from user.do("keydown", "a", "sleep", 0.2, "keyup", "a")
 

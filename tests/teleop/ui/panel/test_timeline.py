@@ -5,6 +5,7 @@ import errno
 import numpy as np
 import pytest
 
+from recordings.sound import Soundtrack, open_sound
 from robots import load_robot
 from teleop.config import Config
 from teleop.control.requests import JogTool, MoveJoint, PlayMotion, SetTorque, ToggleFreeze
@@ -12,7 +13,9 @@ from teleop.motions.library import open_motion, save_track
 from teleop.motions.spline import Spline
 from teleop.motions.track import Track
 from teleop.ui.panel.timeline.holder import Timeline
+from teleop.ui.panel.timeline.waveform import WINDOW_S, onsets_s, peaks
 from teleop.ui.panel.window import obeyed
+from tests.sounds import write_clicks
 from tests.teleop.ui.panel.rig import Rig
 
 ARM = load_robot("so101")
@@ -81,6 +84,21 @@ def test_a_slider_turns_all_the_selected_keys_and_save_makes_them_playable(rig):
     rig.run(script())
     for track in (open_motion("sweep", ARM), rig.by_hand.motions["sweep"]):
         assert np.degrees(track.spline.angles_rad[:, 0]).round().tolist() == [0, 30, 50, 30, 0]
+
+
+def test_a_copied_pose_that_is_pasted_later_is_held(rig):
+    rig.editor.select(range(2, 3))
+    rig.editor.copy()
+    rig.editor.go_to(3)
+    rig.editor.paste()
+    assert np.degrees(rig.editor.draft.track.spline.at(2.5)[0]) == pytest.approx(40)
+
+
+def test_beats_are_found_where_they_begin_and_a_steady_note_has_none(tmp_path):
+    outline = peaks(open_sound(write_clicks(tmp_path / "beats.wav", [0.0, 0.503, 0.75], 1)))
+    np.testing.assert_allclose(onsets_s(outline), [0.0, 0.503, 0.75], atol=0.005)
+    bass = np.abs(np.sin(2 * np.pi * 50 * WINDOW_S * np.arange(500) + 0.3))
+    assert len(onsets_s(bass)) == 1 and not len(onsets_s(peaks(Soundtrack())))
 
 
 def test_a_loop_repeats_the_selected_keys_until_it_is_paused(rig):
