@@ -217,6 +217,10 @@ class _Checked:
     problem = None
 
     def __init__(self, sensor: Sensor) -> None:
+        if not hasattr(sensor, "poll"):
+            raise TypeError(
+                f"{sensor!r} is not a sensor: it has no poll(). For a webcam or a Kinect, run `teleop live`."
+            )
         self._sensor = sensor
 
     def poll(self) -> Frame | None:

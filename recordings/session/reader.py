@@ -123,7 +123,9 @@ class Session:
         size_bytes = self.path.stat().st_size
         with self.path.open("rb") as file:
             if file.read(len(MAGIC)) != MAGIC:
-                raise RecordingError(f"{self.path}: is not a session. Make one with --record.")
+                raise RecordingError(
+                    f"{self.path}: is not a session. Make one with --record, as in `teleop replay CLIP --record`."
+                )
             for opcode, start in _whole_records(file, size_bytes):
                 if opcode == Opcode.CHUNK:
                     self._chunks.append(start)

@@ -3,13 +3,16 @@
 import math
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import typer
 
 from balance.report import WalkState
 from recordings.session.episodes import Episodes
+from robots.buses.emulated import emulator_on
 from robots.description.robot import Robot
+from robots.errors import BusError
 from teleop.cli.closed_output import print_unless_closed
 from teleop.control.plant import Plant
 from teleop.control.tick import Controls, Observer
@@ -35,10 +38,12 @@ def run_and_report(
     plant = _furnished_as_recorded(plant, scenario)
     score = Score(scenario.robot)
     marks = EpisodeNotice(recording=bool(outputs.record))
+    emulated_falls = _emulated_falls(plant)
     failures = run(scenario, plant, outputs, controls=controls, observers=[score, marks, *observers])
     if any(failure.startswith(f"{outputs.record}:") for failure in failures):
         outputs = replace(outputs, record=None)
-    print_unless_closed(_summary(score, scenario.robot, plant, outputs, marks.episodes))
+    falls = _falls_on_port(plant, before=emulated_falls) if plant.is_real else _falls(score.falls)
+    print_unless_closed(_summary(score, scenario.robot, plant, outputs, episodes=marks.episodes, falls=falls))
     for failure in failures:
         print(f"Error: {failure}", file=sys.stderr)
     if score.trouble:
@@ -54,7 +59,9 @@ def _furnished_as_recorded(plant: Plant, scenario: Scenario) -> Plant:
     return Plant.simulated(scenario.robot, rate_hz=scenario.config.rate_hz, start_steps=scenario.start_steps, cube=True)
 
 
-def _summary(score: Score, robot: Robot, plant: Plant, outputs: Outputs, episodes: Episodes | None) -> str:
+def _summary(
+    score: Score, robot: Robot, plant: Plant, outputs: Outputs, *, episodes: Episodes | None, falls: str
+) -> str:
     rows = {"ticks": str(score.ticks), "late ticks": f"{score.late_ticks} (woke over {LATE_S * 1000:g} ms late)"}
     if score.pose_error_deg is not None:
         parts = {"arms": score.arm_error_deg, "legs": score.leg_error_deg}
@@ -62,7 +69,7 @@ def _summary(score: Score, robot: Robot, plant: Plant, outputs: Outputs, episode
         rows["pose error"] = f"{score.pose_error_deg:.1f} deg ({detail})"
     if score.smallest_margin_m is not None:
         rows["smallest balance margin"] = f"{score.smallest_margin_m * 1000:.1f} mm"
-        rows["falls"] = "not known: a real robot cannot tell us" if plant.is_real else _falls(score.falls)
+        rows["falls"] = falls
     if outputs.compare:
         rows["falls without balance"] = _falls(score.unbalanced_falls)
     if score.walk:
@@ -85,6 +92,21 @@ def _walked(walk: WalkState) -> str:
     forward_mm, left_mm = (round(1000 * metres) for metres in walk.pose[:2])
     turn_deg = round(math.degrees(walk.pose.heading_rad))
     return f"{forward_mm} mm forward, {left_mm} mm left, turned {turn_deg} deg ({walk.steps} steps, by dead reckoning)"
+
+
+def _emulated_falls(plant: Plant) -> int | None:
+    """Since the emulator started. None if there is none, or it has gone."""
+    with suppress(BusError):
+        emulator = emulator_on(plant.emulator_port)
+        return emulator.falls if emulator else None
+    return None
+
+
+def _falls_on_port(plant: Plant, *, before: int | None) -> str:
+    after = _emulated_falls(plant)
+    if before is None or after is None or after < before:
+        return "not known: the emulator went away" if plant.is_emulated else "not known: a real robot cannot tell us"
+    return f"{after - before}, on the emulator"
 
 
 def _falls(falls: Falls) -> str:

@@ -38,7 +38,7 @@ def feet_down_notice(robot: Robot, config: Config) -> str:
     if not robot.soles or config.balance != "whole-body" or tuned(robot, config.caution, 1 / config.rate_hz).may_lift:
         return ""
     if is_too_soft_for_one_leg(robot):
-        return "Both feet stay down: these servos are too soft for one leg. Raise their gain, then lower give_deg."
+        return "It will not stand on one leg: these servos are too soft. Raise their gain, then lower give_deg."
     return (
         f"At {config.rate_hz:g} ticks a second the servos move in jerks, so the legs move slowly and both feet stay "
         "down. Leave out --rate to free them."

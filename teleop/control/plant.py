@@ -50,7 +50,7 @@ class Plant:
     bus: Bus
     twin: Twin | None = None
     name: str = "its port"
-    is_emulated: bool = False  # its port opens only on `teleop emulate`, which is otherwise driven as a real robot is
+    emulator_port: str | None = None  # it opens only on `teleop emulate`, which is otherwise driven as a real robot is
 
     @classmethod
     def on_port(cls, robot: Robot, port: str, *, rate_hz: float) -> "Plant":
@@ -64,7 +64,7 @@ class Plant:
                 "Name the robot with --robot, and it is left out."
             )
         stand_emulator_up(port)
-        return cls(bus, name=f"the emulator at {port}", is_emulated=True)
+        return cls(bus, name=f"the emulator at {port}", emulator_port=port)
 
     @classmethod
     def simulated(
@@ -86,6 +86,10 @@ class Plant:
     def absent(cls, robot: Robot) -> "Plant":
         """For working out commands that go nowhere."""
         return cls(_NoBus(stand_steps(robot)), name="no robot")
+
+    @property
+    def is_emulated(self) -> bool:
+        return self.emulator_port is not None
 
     @property
     def is_real(self) -> bool:

@@ -50,7 +50,7 @@ def recorded_setup(
     if real:
         recorded = replace(recorded, area_m=config.area_m, pace=config.pace)
     if "robot" not in given:
-        own_robot = _robot_of(header.robot, real=real)
+        own_robot = _robot_of(header.robot, real=real, emulated_kit=robot.emulated_kit)
         if own_robot is None and real:
             raise InputError(
                 f"{clip.path}: its robot file, {header.robot.source}, cannot be opened. Say with --robot which robot "
@@ -69,14 +69,14 @@ def _choices(config: Config, options: Collection[str]) -> dict[str, object]:
     return {name: value for name, value in values.items() if name in options or name.rpartition("_")[0] in options}
 
 
-def _robot_of(record: RobotRecord, *, real: bool) -> Robot | None:
+def _robot_of(record: RobotRecord, *, real: bool, emulated_kit: str) -> Robot | None:
     """None if its file has gone."""
     try:
         robot = load_robot(record.source)
     except RobotError:
         return None
     if real:
-        return calibrated(robot)
+        return calibrated(replace(robot, emulated_kit=emulated_kit))
     if is_recorded_robot(robot, record) or record.calibration is None:
         return robot
     try:

@@ -54,7 +54,7 @@ class PanelDisplay(Display):
         self._may_go_limp = may_go_limp
         self._first_orbit = Orbit() if robot.soles else ARM_VIEW
         self._scene.orbit = self._first_orbit
-        self._header = status.TitleBar(f"{_TITLE}: a rehearsal" if robot.emulated_kit else _TITLE)
+        self._header = status.TitleBar(_TITLE)
         self._notice = ""
         self._notice_at_s = -math.inf
         self._timeline = Timeline(robot, config, send=self._send, tell=self._tell)
@@ -120,6 +120,8 @@ class PanelDisplay(Display):
     def _take(self) -> bool:
         """Every tick is plotted and recorded, and the newest is drawn."""
         while message := self._parent.take():
+            if self._shot is None and self._notice:  # told while the session was starting, and not yet seen
+                self._tell(self._notice)
             self._shot = message.shot
             self._limp = message.limp
             self._note(message.shot.tick)

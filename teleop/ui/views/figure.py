@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skeleton.body import BONES, GUESSED, MISSING, SEEN, Array, Body, Joint
+from skeleton.vectors import unit_rows
 from teleop.ui.render import theme
 from teleop.ui.render.pen import Pen, Point
 from teleop.ui.render.solids import Form, Solids, rod_axes
@@ -103,9 +104,9 @@ def _fingers(body: Body, scale: float) -> list[_Rod]:
         hand_m = body.positions_m[hand]
         colour = JOINT_COLOURS[hand]
         rods.append(_Rod(hand_m, hand_m, _FIST_RADIUS_M + (_USUAL_RADIUS_M - _FIST_RADIUS_M) * opening, colour))
-        along = _unit(hand_m - body.positions_m[wrist])
+        along = unit_rows(hand_m - body.positions_m[wrist])
         aside = body.positions_m[thumb] - hand_m if body.confidence[thumb] else np.array([0, 1.0, 0.5])
-        aside = _unit(aside - along * (aside @ along))
+        aside = unit_rows(aside - along * (aside @ along))
         for splay in _FINGER_SPLAYS if opening * _FINGER_M > _FIST_RADIUS_M else ():
             tip_m = hand_m + (along + splay * aside) * opening * _FINGER_M * scale
             rods.append(_Rod(hand_m + (tip_m - hand_m) / 3, tip_m, _FINGER_RADIUS_M, colour))
@@ -115,10 +116,6 @@ def _fingers(body: Body, scale: float) -> list[_Rod]:
 def _eyes(body: Body, scale: float) -> list[_Rod]:
     if body.gaze is None or not body.confidence[Joint.HEAD]:
         return []
-    left = _unit(np.cross((0, 0, 1), body.gaze))
+    left = unit_rows(np.cross((0, 0, 1), body.gaze))
     eyes_m = body.positions_m[Joint.HEAD] + scale * _EYES_M @ np.array([body.gaze, left, np.cross(body.gaze, left)])
     return [_Rod(eye_m, eye_m, _EYE_RADIUS_M, theme.GLASS) for eye_m in eyes_m]
-
-
-def _unit(vector: Array) -> Array:
-    return np.asarray(vector / max(float(np.linalg.norm(vector)), 1e-9))

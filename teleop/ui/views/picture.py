@@ -18,6 +18,7 @@ _DEADBAND = 0.08  # people may stray this far before the view follows
 _FOLLOW_S = 0.3  # a time constant
 _FULL_SIZE = 260  # in the pen's units: a smaller skeleton has thinner lines
 _THINNEST_SHARE = 0.5
+_FINGERS = [[0, *range(knuckle, knuckle + 4)] for knuckle in (1, 5, 9, 13, 17)]  # landmarks, from the wrist
 
 
 class PictureView:
@@ -48,6 +49,8 @@ class PictureView:
         if body and body.person_id in self.places:
             points = skeletons[body.person_id]
             _draw_operator(_sized_for(pen, self.places[body.person_id]), points, body)
+            if body.person_id in picture.hand_pixels:
+                _draw_fingers(pen, on_screen(picture.hand_pixels[body.person_id]))
             if len(self.places) > 1:
                 draw_operator_tag(pen, _top_of_head(points))
 
@@ -90,6 +93,13 @@ def _draw_bystander(pen: Pen, points: Array) -> None:
     for colour, width in ((theme.BACKGROUND, 6), (theme.TRUNK, 2.5)):
         for _, start, end in bones:
             pen.line(start, end, colour, width)
+
+
+def _draw_fingers(pen: Pen, hands: Array) -> None:
+    for points, colour in zip(hands, (theme.LEFT, theme.RIGHT), strict=True):
+        if np.isfinite(points).all():
+            for finger in _FINGERS:
+                pen.path(points[finger].tolist(), colour, width=1.5)
 
 
 def _draw_operator(pen: Pen, points: Array, body: Body) -> None:

@@ -44,7 +44,8 @@ class Scene:
         pen = pen_for(surface)
         tick_shot = shot if isinstance(shot, TickShot) else None
         tick = tick_shot.tick if tick_shot else None
-        playing = tick is not None and tick.inputs.duration_s is not None
+        playhead = tick.playhead if tick else None
+        playing = playhead is not None
         layout = lay_out(pen, cards=bool(tick), soles=bool(self._balance_view), playhead=playing, keys=bool(self._keys))
         surface.fill(theme.BACKGROUND)
         self._header.draw(pen, layout.header, tick_shot)
@@ -53,8 +54,8 @@ class Scene:
             status.draw_keys(pen, layout.keys, self._usable_keys() if tick else (STOP,))
         if tick:
             self._draw_cards(pen, layout, tick)
-            if playing:
-                status.draw_playhead(pen, layout.playhead, tick.inputs)
+            if playhead:
+                status.draw_playhead(pen, layout.playhead, playhead)
 
     def draw_stage(
         self, pen: Pen, stage: pygame.Rect, shot: TickShot | PoseShot | None, picture: Picture | None = None

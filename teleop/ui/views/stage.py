@@ -150,7 +150,8 @@ class StageView:
         if tick.unbalanced_twin:
             _draw_twin_heading(pen, rect, "Balance off" if tick.balance_off else "With balance")
             return
-        source = "simulated" if twin else "as commanded"
+        commanded = "rehearsal, as commanded" if self._robot.emulated_kit else "as commanded"
+        source = "simulated" if twin else commanded
         if self.has_person:  # over the robot
             words_px = pen.text_width_px(self._robot.name, 16, bold=True) + pen.chip_rect(source, 12).width
             rect = rect.inflate(min(words_px + pen.px(64) - rect.width, 0) * 0.7, 0)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import pygame
 
-from teleop.control.tick import Inputs, Stage, Tick
+from teleop.control.playhead import Playhead
+from teleop.control.tick import Stage, Tick
 from teleop.ui.keys import Binding
 from teleop.ui.render import theme
 from teleop.ui.render.pen import Pen
@@ -80,7 +81,7 @@ def _chips(shot: TickShot) -> list[tuple[str, Colour]]:
     chips = [stage_chip(tick)]
     if shot.episodes:
         chips.append(_episode_chip(shot.episodes))
-    if tick.inputs.speed == 0:
+    if tick.playhead and tick.playhead.speed == 0:
         chips.append(("paused", theme.WARNING))
     if tick.balance_off and tick.report.balance:
         chips.append(("balance off", theme.BAD))
@@ -101,11 +102,11 @@ def stage_chip(tick: Tick) -> tuple[str, Colour]:
     return tick.stage.value, _STAGE_COLOURS.get(tick.stage, theme.MUTED)
 
 
-def draw_playhead(pen: Pen, rect: pygame.Rect, inputs: Inputs) -> None:
-    duration_s = inputs.duration_s or 0.0
-    time_s = min(max(inputs.time_s, 0.0), duration_s)
+def draw_playhead(pen: Pen, rect: pygame.Rect, playhead: Playhead) -> None:
+    duration_s = playhead.duration_s
+    time_s = min(max(playhead.time_s, 0.0), duration_s)
     total = _minutes(duration_s)
-    speed = f"{inputs.speed:.2g}×" if inputs.speed else "paused"
+    speed = f"{playhead.speed:.2g}×" if playhead.speed else "paused"
     pen.text(f"{_minutes(time_s)} / {total}", (rect.left + pen.px(4), rect.centery), size=14)
     pen.text(speed, (rect.right - pen.px(4), rect.centery), size=14, anchor="midright")
 
@@ -180,5 +181,7 @@ def draw_banner(pen: Pen, rect: pygame.Rect, headline: str, advice: str, colour:
     pen.box(banner, colour, radius=8)
     left = (banner.left + pen.px(20), banner.centery)
     right = (banner.right - pen.px(20), banner.centery)
-    pen.text(headline, left, size=26, colour=theme.BACKGROUND, bold=True)
-    pen.text(advice, right, size=17, colour=theme.BACKGROUND, anchor="midright")
+    room_px = right[0] - left[0]
+    shown = pen.text(headline, left, size=26, colour=theme.BACKGROUND, bold=True, width_px=room_px)
+    if shown.width + pen.px(12) + pen.text_width_px(advice, size=17) <= room_px:
+        pen.text(advice, right, size=17, colour=theme.BACKGROUND, anchor="midright")

@@ -152,9 +152,24 @@ def test_a_fallen_emulator_is_stood_up_for_the_next_session_and_walks(teleop, st
     emulated.emulator.servos.set_torque(HUNO.servo_ids, on=False)
     stage.sleep(2.0)
     assert emulated.state().fallen
-    assert teleop("walk", "--forward", 0.04, "--headless", "--port", emulated.port.name)[0] == 0
+    status, output, _ = teleop("walk", "--forward", 0.04, "--headless", "--port", emulated.port.name)
+    assert status == 0 and "0, on the emulator" in output
     assert not emulated.state().fallen
     assert emulated.state().qpos[0] - HUNO.stand_qpos[0] == pytest.approx(0.04, abs=0.015)
+
+
+def test_the_summary_counts_a_fall_of_the_emulated_robot(teleop, stage):
+    port = stage.plug_in(stage.port("socket"), emulator=True).port.name
+    kick = ("--start", 11, "--end", 14, "--balance", "off", "--legs", "on")
+    assert "1, on the emulator" in teleop("replay", "demo", *kick, "--headless", "--port", port)[1]
+
+
+def test_a_session_is_rehearsed_without_the_real_robots_calibration(teleop, stage, tmp_path):
+    calibrate_real_robot()
+    port = stage.plug_in(stage.port("socket"), emulator=True).port.name
+    record = ("--headless", "--port", port, "--record", tmp_path / "a.mcap")
+    assert teleop("play", "point", "--end", 0.5, *record)[0] == 0
+    assert teleop("replay", tmp_path / "a.mcap", "--headless", "--port", port)[0] == 0
 
 
 @needs_pty
