@@ -36,6 +36,8 @@ def contents_of(
     rate_hz = min(session.header.settings["rate_hz"] for session in sessions)
     props = sessions[0].header.props if objects else ()
     notes = []
+    if len({session.path.resolve() for session in sessions}) < len(sessions):
+        notes.append("A session is named more than once, so its episodes are repeated.")
     if objects and any(session.header.props != props for session in sessions):
         props = ()
         notes.append("The objects' poses are left out, as the sessions do not all have the same objects.")

@@ -64,6 +64,8 @@ def write_dataset(
                 for view, size in contents.sizes.items()
             }
             for episode in episodes_of(session, contents, tell):
+                for doubt in episode.doubts:
+                    tell(f"{doubt} In the data set its episode_index is {len(dataset.episodes)}.")
                 dataset.add(episode, films)
         if not dataset.episodes:
             raise RecordingError(

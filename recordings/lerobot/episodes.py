@@ -10,17 +10,19 @@ from recordings.lerobot.contents import Contents
 from recordings.lerobot.series import SAME_TICK_S, longest_gap_s, read_series
 from recordings.lerobot.units import SO_FOLLOWER, has_lerobots_zeros, robot_type
 from recordings.session.episodes import episode_spans_s
-from recordings.session.reader import Session
+from recordings.session.reader import Session, problems_of
 from recordings.session.schema import SENSOR_VIEW, STALE_PICTURE_S
 from skeleton.body import Array
 
 _LONGEST_GAP_S = 0.25  # longer than a tick at the slowest rate
+_SHORTEST_ATTEMPT_S = 0.5
 
 
 @dataclass(frozen=True)
 class Episode:
     times_s: Array  # of each frame, in the session
     features: dict[str, Array]
+    doubts: tuple[str, ...] = ()  # reasons for which the user may want to delete it
 
 
 def episodes_of(session: Session, contents: Contents, tell: Callable[[str], None]) -> Iterator[Episode]:
@@ -40,9 +42,17 @@ def episodes_of(session: Session, contents: Contents, tell: Callable[[str], None
         if fault := _fault(times_s, ticks_s=series.times_s, taken_s=taken_s):
             tell(f"{which} {fault}, and is left out.")
             continue
-        if any(times_s[0] <= reset_s + SAME_TICK_S < times_s[-1] for reset_s in series.resets_s):
-            tell(f"{which} has objects that jump, which misleads a policy. Reset them between episodes.")
-        yield Episode(times_s, series.rows_at(times_s))
+        doubts = [f"{which} {doubt}" for doubt in _doubts(times_s, is_ended=end_s < math.inf, resets_s=series.resets_s)]
+        yield Episode(times_s, series.rows_at(times_s), doubts=tuple(doubts))
+
+
+def _doubts(times_s: Array, *, is_ended: bool, resets_s: tuple[float, ...]) -> Iterator[str]:
+    if any(times_s[0] <= reset_s + SAME_TICK_S < times_s[-1] for reset_s in resets_s):
+        yield "has objects that jump, which misleads a policy. Reset them between episodes."
+    if not is_ended:
+        yield "was not ended with E, so it runs to the session's end."
+    elif times_s[-1] - times_s[0] < _SHORTEST_ATTEMPT_S:
+        yield f"has only {len(times_s)} frames: E may have been pressed twice."
 
 
 def _fault(times_s: Array, *, ticks_s: Array, taken_s: dict[str, Array]) -> str:
@@ -60,10 +70,17 @@ def _fault(times_s: Array, *, ticks_s: Array, taken_s: dict[str, Array]) -> str:
 
 def _notes_on(session: Session, unmeasured: tuple[str, ...]) -> Iterator[str]:
     robot = session.header.robot
+    yield from problems_of(session)
+    was_killed = not (session.finished and session.last.outcome and session.last.outcome.stage == "done")
+    if was_killed and any(camera.startswith("twin") for camera in session.header.views.values()):
+        yield (
+            "it was cut short, so its drawn views may end early. To draw them again, run `teleop replay` on it with "
+            "--headless, a new --record and the same --view options, and export that."
+        )
     if unmeasured:
         yield f"never measured, so given as commanded: {', '.join(unmeasured)}."
     if session.header.simulated:
-        yield "its states are the simulated twin's."
+        yield "it is of the simulated twin, and not of a real robot."
     elif robot and robot_type(robot) == SO_FOLLOWER and not has_lerobots_zeros(robot):
         yield (
             "the arm did not have LeRobot's calibration, so LeRobot will read these angles as another pose. Run "

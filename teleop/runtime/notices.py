@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from recordings.session.episodes import Episodes
-from teleop.control.requests import MarkEpisode
+from teleop.control.requests import MarkEpisode, ResetProps, ScatterProps
 from teleop.control.tick import Observer, Tick
 
 SHOWN_S = 4.0
@@ -49,5 +49,7 @@ class EpisodeNotice:
                 self._said_s = tick.time_s
                 self.notice = episodes.mark(request.mark, tick.time_s) if episodes else "Episodes need --record."
         under_way = episodes is not None and episodes.started_s is not None
+        if under_way and any(isinstance(request, ResetProps | ScatterProps) for request in tick.inputs.requests):
+            self.notice = "The objects have jumped during this episode, which misleads a policy. X discards it."
         if tick.time_s - self._said_s > SHOWN_S and not under_way:
             self.notice = ""

@@ -10,6 +10,7 @@ import typer
 
 from teleop.errors import InputError
 
+_USUAL_TASK = "Copy the operator."
 _SIDES_PX = range(32, 4097, 2)  # the codecs need them even
 
 
@@ -17,7 +18,7 @@ def export(
     sessions: Annotated[list[Path], typer.Argument(metavar="SESSION...", help="Files that --record wrote.")],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder for the data set.")],
     to: Annotated[Literal["lerobot"], typer.Option(case_sensitive=False, help="The data set's format.")] = "lerobot",
-    task: Annotated[str, typer.Option(metavar="TEXT", help="What the episodes show.")] = "Copy the operator.",
+    task: Annotated[str, typer.Option(metavar="TEXT", help="What the episodes show.")] = _USUAL_TASK,
     view: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="Export only this view; `camera` is the operator's."),
@@ -63,6 +64,8 @@ def export(
     typer.echo(
         f"{folder}: {written.episodes} episode(s), {written.frames} frames at {contents.fps} fps, {video}{objects}"
     )
+    if task == _USUAL_TASK:
+        tell(f'Its task is "{task}" To say what the episodes show, export again with --task.')
     if warning := training_warning(contents):
         tell(warning)
 

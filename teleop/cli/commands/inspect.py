@@ -2,11 +2,15 @@
 
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from teleop.cli.options import common as o
 from teleop.cli.options.clip import ClipOptions, is_motion
+
+if TYPE_CHECKING:
+    from recordings import Clip
 
 
 def inspect(clip: o.ClipArgument, reading: ClipOptions, as_json: o.Json = False) -> None:
@@ -23,12 +27,17 @@ def inspect(clip: o.ClipArgument, reading: ClipOptions, as_json: o.Json = False)
         "people": len(opened.people),
         "fps": fps,
     }
+    run = _robots_run(opened)
     notes = {"assumptions": opened.assumptions, "problems": opened.all_problems()}
     if as_json:
-        typer.echo(json.dumps({**facts, "ids": opened.people, **notes}, indent=2))
+        typer.echo(json.dumps({**facts, **run, "ids": opened.people, **notes}, indent=2))
         return
+    if run and not opened.frame_count:  # nobody was copied, and zeros would make it look empty
+        facts = {"format": opened.format, "people": 0}
     for name, value in facts.items():
         _print_row(name, "unknown" if value is None else value)
+    if run:
+        _print_run(run)
     if len(opened.people) > 1:
         _print_row("ids", f"{', '.join(map(str, opened.people))}: choose one with --person")
     for name, lines in notes.items():
@@ -36,6 +45,32 @@ def inspect(clip: o.ClipArgument, reading: ClipOptions, as_json: o.Json = False)
         _print_row(name, first)
         for line in others:
             _print_row("", line)
+
+
+def _robots_run(clip: "Clip") -> dict[str, Any]:
+    """Empty unless it is a session in which a robot moved."""
+    from recordings.session.episodes import episode_spans_s
+    from recordings.session.reader import SessionClip
+
+    if not (isinstance(clip, SessionClip) and clip.session.header.robot):
+        return {}
+    session = clip.session
+    last_s = session.last.time_s
+    spans_s = [[round(start_s, 2), round(min(end_s, last_s), 2)] for start_s, end_s in episode_spans_s(session)]
+    return {
+        "robot": clip.session.header.robot.name,
+        "session_s": round(last_s, 2),
+        "episodes_s": spans_s,
+        "views": session.header.views,
+    }
+
+
+def _print_run(run: dict[str, Any]) -> None:
+    _print_row("robot", f"{run['robot']}, for {run['session_s']:g} s")
+    _print_row("episodes", len(run["episodes_s"]))
+    for number, (start_s, end_s) in enumerate(run["episodes_s"], 1):
+        _print_row("", f"{number}: {start_s:g} to {end_s:g} s")
+    _print_row("views", ", ".join(f"{name} ({camera})" for name, camera in run["views"].items()) or "none")
 
 
 def _print_motion(path: Path, reading: ClipOptions, *, as_json: bool) -> None:

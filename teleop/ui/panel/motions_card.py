@@ -110,7 +110,7 @@ class MotionsCard:
         except (InputError, OSError) as error:
             self._tell(f"Not saved: {_in_panel_terms(error, button='Save')}")
             return
-        self._tell(f"Saved {name}, {times_s[-1] - times_s[0]:.1f} s.")
+        self._tell(f"Saved the motion {name}, {times_s[-1] - times_s[0]:.1f} s.")
         self._name = _free_name()
         self._entry.set_text(self._name)
         self.add_to_list(name)
@@ -138,7 +138,7 @@ class MotionsCard:
 
     def _record_label(self) -> str:
         if self._take is None:
-            return "● Record"
+            return "● Record motion"
         return "■ Stop" if self._recording else "Save"
 
     def add_to_list(self, name: str) -> None:

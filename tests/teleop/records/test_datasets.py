@@ -117,6 +117,7 @@ def test_a_reset_within_an_episode_is_reported_and_one_between_episodes_is_not(t
     said = teleop("export", written(tmp_path / "a.mcap", requests=requests, cube=True), tmp_path / "set")
     assert said.count("objects that jump") == 1
     assert "episode 2, from 1.5 s, has objects that jump" in said
+    assert "Reset them between episodes. In the data set its episode_index is 1." in said
 
 
 @pytest.mark.parametrize(("drive_mode", "percent"), [(0, 40), (1, 60)])

@@ -3,10 +3,13 @@ import json
 import av
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from recordings import RecordingError
 from robots.description.load import load_robot
 from skeleton.sensors.picture import CAPACITY_BYTES, Picture
+from teleop.cli.app import build_app
+from teleop.control.requests import MarkEpisode
 from teleop.runtime.channel import Channel
 from teleop.runtime.picture import PictureHandle
 from tests.teleop.records.scenes import HUNO, STOP, run_live, teleop
@@ -28,6 +31,17 @@ def test_marked_episodes_are_exported_and_a_discarded_one_is_not(live_session, t
     assert pq.read_table(tmp_path / "meta/tasks.parquet")["task"].to_pylist() == ["Wave"]
     with pytest.raises(RecordingError, match="not an empty folder"):
         teleop("export", path, tmp_path)
+
+
+def test_a_slip_of_the_episode_key_is_warned_of_by_its_index_and_inspect_lists_the_episodes(tmp_path):
+    toggle = MarkEpisode("toggle")
+    run_live({5: toggle, 35: toggle, 40: toggle, 42: toggle, 45: toggle, 50: STOP}, record=tmp_path / "a.mcap")
+    listed = json.loads(CliRunner().invoke(build_app(), ["inspect", str(tmp_path / "a.mcap"), "--json"]).stdout)
+    assert listed["episodes_s"][:2] == [[0.1, 0.7], [0.8, 0.84]]
+    said = CliRunner().invoke(build_app(), ["export", str(tmp_path / "a.mcap"), str(tmp_path / "set")]).stderr
+    assert "pressed twice. In the data set its episode_index is 1." in said
+    assert "session's end. In the data set its episode_index is 2." in said
+    assert "episode_index is 0" not in said and "--task" in said
 
 
 def test_an_unmarked_session_is_one_episode_with_its_video_and_a_gripper_in_percent(live_session, tmp_path):
