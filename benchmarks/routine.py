@@ -140,7 +140,7 @@ class Keys:
 
     def __init__(self):
         presses = [TogglePause(), TogglePause(), Seek(2.3), ToggleFreeze(), ToggleFreeze(), Seek(-1.1)]
-        self._presses = {100 + 113 * number: presses[number % len(presses)] for number in range(24)}
+        self._presses = {107 + 113 * number: presses[number % len(presses)] for number in range(24)}
         self._tick = 0
 
     def requests(self):
