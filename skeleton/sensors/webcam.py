@@ -1,13 +1,13 @@
 """Any webcam, through OpenCV and BlazePose."""
 
-import sys
 import threading
 import time
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from skeleton.body import Frame
 from skeleton.sensors.errors import UnpluggedError
 from skeleton.sensors.mailbox import Mailbox
+from skeleton.sensors.opencv_camera import open_capture
 from skeleton.sensors.options import SensorOptions
 from skeleton.sensors.picture import Image, Picture
 from skeleton.sensors.sensor import WAIT_S
@@ -15,10 +15,8 @@ from skeleton.sensors.vision.figure import Figure, pixels_of
 from skeleton.sensors.vision.live import LiveTracker
 from skeleton.sensors.vision.scene import Models
 
-# isort: split
-import cv2  # after the networks, which say how to install it
-
-_CAMERA_SETTINGS = {cv2.CAP_PROP_FRAME_WIDTH: 640, cv2.CAP_PROP_FRAME_HEIGHT: 480, cv2.CAP_PROP_FPS: 30}
+if TYPE_CHECKING:
+    import cv2
 
 
 class Webcam:
@@ -73,17 +71,13 @@ class Webcam:
             self._camera.release()
 
 
-def _open_camera(index: int) -> cv2.VideoCapture:
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # it warns at every retry
-    # Windows' default back end can take many seconds to open a camera.
-    camera = cv2.VideoCapture(index, cv2.CAP_DSHOW if sys.platform == "win32" else cv2.CAP_ANY)
+def _open_camera(index: int) -> "cv2.VideoCapture":
+    camera = open_capture(index)
     if not camera.isOpened():
         raise UnpluggedError(
             f"webcam {index}: no device. Plug one in, allow camera access in the system's privacy settings, "
             "or try another --camera."
         )
-    for setting, value in _CAMERA_SETTINGS.items():
-        camera.set(setting, value)
     return camera
 
 

@@ -1,6 +1,5 @@
 """The pictures of a webcam and of a video file, for a view. Both are read in the view's own process."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -11,11 +10,10 @@ from typing import Protocol
 from recordings.footage import stamped_frames, upright
 from recordings.session.schema import MOST_VIEW_FPS
 from skeleton.sensors.errors import missing_extra
+from skeleton.sensors.opencv_camera import open_capture
 from skeleton.sensors.picture import Image, Picture
 from teleop.errors import InputError
 
-_WIDTH_PX = 640
-_HEIGHT_PX = 480
 _RETRY_S = 0.5
 _SAME_TIME_S = 1e-6
 
@@ -32,16 +30,7 @@ def open_webcam(device: int | str) -> Capture:
     """One that is not there gives no pictures."""
     if find_spec("cv2") is None:
         raise missing_extra("a webcam", "webcam")
-    import cv2
-
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # it warns at every retry
-    # Windows' default back end can take many seconds to open a camera.
-    camera = cv2.VideoCapture(device, cv2.CAP_DSHOW if sys.platform == "win32" else cv2.CAP_ANY)
-    camera.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # two raw streams overfill one USB 2 bus
-    camera.set(cv2.CAP_PROP_FRAME_WIDTH, _WIDTH_PX)
-    camera.set(cv2.CAP_PROP_FRAME_HEIGHT, _HEIGHT_PX)
-    camera.set(cv2.CAP_PROP_FPS, MOST_VIEW_FPS)
-    return camera  # type: ignore[return-value]
+    return open_capture(device, compressed=True)  # type: ignore[return-value]
 
 
 def webcam_images(
