@@ -6,7 +6,7 @@ from teleop.cli import main
 
 
 def test_the_demo_takes_the_options_of_a_replay(monkeypatch, capsys):
-    monkeypatch.setattr("teleop.cli.running.run_and_report", lambda *arguments: ran.append(arguments))
+    monkeypatch.setattr("teleop.cli.running.run_and_report", lambda *arguments, **_: ran.append(arguments))
     options = "--headless --mirror --legs off --lookahead 0.2 --speed 2"
     monkeypatch.setattr(sys, "argv", ["teleop", "demo", *options.split()])
     ran = []
