@@ -10,6 +10,7 @@ import typer
 
 from teleop.cli.options import common as o
 from teleop.cli.options.sensor import HeavyModel, ModelDir, pose_model_files
+from teleop.cli.options.times import typed_time_s
 from teleop.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,11 +23,13 @@ WALKING_DEMO = Path("demo-walk")
 
 Start = Annotated[
     float | None,
-    typer.Option("--start", metavar="SECONDS", min=0, callback=o.finite, help="Use it from this time on."),
+    typer.Option(
+        "--start", metavar="TIME", parser=typed_time_s, help="Use it from this time on, such as 75.5 or 1:15."
+    ),
 ]
 End = Annotated[
     float | None,
-    typer.Option("--end", metavar="SECONDS", min=0, callback=o.finite, help="Use it up to this time."),
+    typer.Option("--end", metavar="TIME", parser=typed_time_s, help="Use it up to this time."),
 ]
 PersonId = Annotated[
     int | None, typer.Option("--person", metavar="ID", help="Keep only this person. `inspect` lists the ids.")

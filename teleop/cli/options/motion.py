@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from teleop.cli.options import common as o
+from teleop.cli.options.times import typed_time_s
 from teleop.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
 
 NewName = Annotated[str, typer.Argument(metavar="NAME", help="The name to save it under: letters, digits, - and _.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a motion of that name.")]
+
+
+def _time_in_sound_s(typed: str) -> float:
+    return typed_time_s(typed, earliest_s=-600)
 
 
 @dataclass(frozen=True)
@@ -34,9 +39,7 @@ class SaveOptions:
     ] = None
     sound_start: Annotated[
         float,
-        typer.Option(
-            metavar="SECONDS", min=-600, callback=o.finite, help="The time in --sound at which the motion starts."
-        ),
+        typer.Option(metavar="TIME", parser=_time_in_sound_s, help="The time in --sound at which the motion starts."),
     ] = 0.0
     no_sound: Annotated[bool, typer.Option("--no-sound", help="Leave out the sound that the sources have.")] = False
 

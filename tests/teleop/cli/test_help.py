@@ -94,7 +94,7 @@ def test_ranges_and_defaults_stand_only_where_they_help():
     assert row("replay", "--legs auto|on|off").endswith("(default: auto)")
     assert row("emulate", "--dead ID").endswith("(may be repeated)")
     assert row("fit", "--save, --no-save").endswith("(default: --save)")
-    assert "(" not in row("convert", "--start SECONDS") + row("servo move", "--position N") + row("replay", "--loop")
+    assert "(" not in row("convert", "--start TIME") + row("servo move", "--position N") + row("replay", "--loop")
 
 
 def test_options_stand_under_their_heading_unless_alone_there():
@@ -108,7 +108,7 @@ def test_options_stand_under_their_heading_unless_alone_there():
         ("replay", "Missing argument 'CLIP'."),
         ("replay demo --speed 99", "'--speed': give a number from 0.05 to 8."),
         ("replay demo --legs both", "'--legs': give one of auto, on, off."),
-        ("convert demo out.csv --start inf", "'--start': give an ordinary number"),
+        ("convert demo out.csv --start inf", "'--start': inf is not a time."),
         ("servo set 1 id two", "'VALUE': give a whole number."),
         ("replay demo --sped 2", "--speed"),
     ],
