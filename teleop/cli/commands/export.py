@@ -14,9 +14,21 @@ _USUAL_TASK = "Copy the operator."
 _SIDES_PX = range(32, 4097, 2)  # the codecs need them even
 
 
+def _not_a_session(folder: Path) -> Path:
+    if folder.suffix.lower() == ".mcap" and folder.is_file():
+        raise typer.BadParameter(f"{folder} is a session. After the sessions, name a new folder for the data set.")
+    return folder
+
+
 def export(
     sessions: Annotated[list[Path], typer.Argument(metavar="SESSION...", help="Files that --record wrote.")],
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder for the data set.")],
+    folder: Annotated[
+        Path,
+        # Eager, or a lone session is taken for the folder and the sessions are said to be missing.
+        typer.Argument(
+            metavar="DIR", callback=_not_a_session, is_eager=True, help="A new or empty folder for the data set."
+        ),
+    ],
     to: Annotated[Literal["lerobot"], typer.Option(case_sensitive=False, help="The data set's format.")] = "lerobot",
     task: Annotated[str, typer.Option(metavar="TEXT", help="What the episodes show.")] = _USUAL_TASK,
     view: Annotated[

@@ -44,6 +44,12 @@ def test_a_slip_of_the_episode_key_is_warned_of_by_its_index_and_inspect_lists_t
     assert "episode_index is 0" not in said and "--task" in said
 
 
+@pytest.mark.parametrize("sessions", [1, 2])
+def test_a_forgotten_folder_is_asked_for(live_session, sessions):
+    result = CliRunner().invoke(build_app(), ["export", *[str(live_session[0])] * sessions], env={"COLUMNS": "500"})
+    assert result.exit_code == 2 and "name a new folder" in result.stderr
+
+
 def test_an_unmarked_session_is_one_episode_with_its_video_and_a_gripper_in_percent(live_session, tmp_path):
     pictures, arm = Channel(CAPACITY_BYTES, keep_all=False), load_robot("so101")
 
