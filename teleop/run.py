@@ -107,6 +107,7 @@ def run(
                 robot=robot_record(robot),
                 settings=settings_record(scenario.config),
                 simulated=not plant.is_real,
+                emulated=plant.is_emulated,
                 start_steps=tuple(measured.tolist()),
                 held_legs=held_legs,
                 sources=len(sources),

@@ -81,6 +81,8 @@ def _notes_on(session: Session, unmeasured: tuple[str, ...]) -> Iterator[str]:
         yield f"never measured, so given as commanded: {', '.join(unmeasured)}."
     if session.header.simulated:
         yield "it is of the simulated twin, and not of a real robot."
+    elif session.header.emulated:
+        yield "it is a rehearsal on the emulator, and not of a real robot."
     elif robot and robot_type(robot) == SO_FOLLOWER and not has_lerobots_zeros(robot):
         yield (
             "the arm did not have LeRobot's calibration, so LeRobot will read these angles as another pose. Run "

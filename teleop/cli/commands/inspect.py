@@ -59,6 +59,7 @@ def _robots_run(clip: "Clip") -> dict[str, Any]:
     spans_s = [[round(start_s, 2), round(min(end_s, last_s), 2)] for start_s, end_s in episode_spans_s(session)]
     return {
         "robot": clip.session.header.robot.name,
+        "simulated": session.header.simulated or session.header.emulated,
         "session_s": round(last_s, 2),
         "episodes_s": spans_s,
         "views": session.header.views,
@@ -66,7 +67,8 @@ def _robots_run(clip: "Clip") -> dict[str, Any]:
 
 
 def _print_run(run: dict[str, Any]) -> None:
-    _print_row("robot", f"{run['robot']}, for {run['session_s']:g} s")
+    simulated = " (simulated)" if run["simulated"] else ""
+    _print_row("robot", f"{run['robot']}{simulated}, for {run['session_s']:g} s")
     _print_row("episodes", len(run["episodes_s"]))
     for number, (start_s, end_s) in enumerate(run["episodes_s"], 1):
         _print_row("", f"{number}: {start_s:g} to {end_s:g} s")

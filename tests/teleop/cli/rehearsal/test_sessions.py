@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from recordings.csv_export import write_csv
+from recordings.session.reader import Session
 from robots import BusError
 from robots.buses.emulated import as_on_port, emulator_on
 from robots.buses.registry import open_bus, open_chain
@@ -14,6 +15,7 @@ from robots.twin import side_door
 from teleop import api
 from teleop.demo.clip import scripted_clip
 from teleop.demo.puppet import Pose
+from teleop.evaluation.history import History
 from tests.teleop.cli.rehearsal.stage import (
     HUNO,
     PORT_KINDS,
@@ -170,6 +172,16 @@ def test_a_session_is_rehearsed_without_the_real_robots_calibration(teleop, stag
     record = ("--headless", "--port", port, "--record", tmp_path / "a.mcap")
     assert teleop("play", "point", "--end", 0.5, *record)[0] == 0
     assert teleop("replay", tmp_path / "a.mcap", "--headless", "--port", port)[0] == 0
+
+
+def test_a_rehearsals_session_cannot_pass_for_a_real_robots(teleop, stage, tmp_path):
+    for name, emulator in (("rehearsal", True), ("real", False)):
+        port = stage.plug_in(stage.port("socket"), emulator=emulator).port.name
+        take = tmp_path / f"{name}.mcap"
+        assert teleop("play", "point", "--end", 0.2, "--headless", "--port", port, "--record", take)[0] == 0
+        assert ("(simulated)" in teleop("inspect", take)[1]) == emulator
+        assert History.of_session(Session(take)).simulated == emulator
+        assert ("not of a real robot" in teleop("export", take, tmp_path / name)[2]) == emulator
 
 
 @needs_pty
