@@ -78,7 +78,7 @@ def main(arguments):
     if arguments[:1] == ["test"]:
         set_up(["dev"])
         os.chdir(ROOT)
-        become("-m", "pytest", "--numprocesses", "auto", "--maxprocesses", "4", *arguments[1:])
+        become("-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *arguments[1:])
     elif arguments[:1] == ["add"]:
         add(sorted(arguments[1:]))
     else:

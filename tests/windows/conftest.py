@@ -20,7 +20,7 @@ def project(tmp_path_factory):
     python = os.environ["WINE_PYTHON"]
     scratch = tmp_path_factory.mktemp("windows")
     folder = scratch / "Zoë proj [1]"
-    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".git", ".venv*", ".*_cache", "__pycache__"))
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
     with Console(python, "-c", HOLD_DESKTOP, folder=scratch) as desktop:
         desktop.until(lambda: "up" in desktop.output)
         _unlink_real_ports()
