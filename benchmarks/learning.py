@@ -2,8 +2,8 @@
 
 python -m benchmarks.learning NEW_FOLDER --lerobot PYTHON [--episodes 20] [--steps 60]
 
-PYTHON is that of an environment of its own, with lerobot[training]==0.7.1. Nothing is fetched or uploaded. What is
-already in the folder is not made again.
+PYTHON is that of an environment of its own, with lerobot[training,serial-motors]==0.7.1. Nothing is fetched or
+uploaded. What is already in the folder is not made again.
 """
 
 import argparse
