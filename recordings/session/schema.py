@@ -75,6 +75,10 @@ class SessionHeader(Record, frozen=True):
     views: dict[str, str] = {}  # what each one's camera was, by its name
     props: tuple[PropRecord, ...] = ()
 
+    @property
+    def drove_real_robot(self) -> bool:
+        return self.robot is not None and not (self.simulated or self.emulated)
+
 
 class BodyRecord(Record, frozen=True):
     time_s: float

@@ -31,7 +31,7 @@ class History:
     def of_session(cls, session: Session) -> Self:
         assert session.header.robot, "`open_session` gives only those with a robot"
         history = cls(session.header.robot)
-        history.simulated = session.header.simulated or session.header.emulated
+        history.simulated = not session.header.drove_real_robot
         for step in session.steps():
             if step.inputs and step.outcome:
                 history._append(step.outcome, step.inputs.feedback, session_s=step.time_s, clip_s=None)

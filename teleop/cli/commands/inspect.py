@@ -59,7 +59,7 @@ def _robots_run(clip: "Clip") -> dict[str, Any]:
     spans_s = [[round(start_s, 2), round(min(end_s, last_s), 2)] for start_s, end_s in episode_spans_s(session)]
     return {
         "robot": clip.session.header.robot.name,
-        "simulated": session.header.simulated or session.header.emulated,
+        "simulated": not session.header.drove_real_robot,
         "session_s": round(last_s, 2),
         "episodes_s": spans_s,
         "views": session.header.views,
