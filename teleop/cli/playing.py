@@ -17,6 +17,8 @@ from teleop.motions.draft_file import open_as_saved
 from teleop.motions.library import files_of_motion, motion_paths
 from teleop.scenario import motion_scenario
 
+_WHOLE = ClipOptions()
+
 
 def play_motions(
     names: list[str],
@@ -26,7 +28,7 @@ def play_motions(
     loop: bool,
     speed: float = 1.0,
     sound: SoundOptions,
-    part: ClipOptions | None = None,
+    part: ClipOptions = _WHOLE,
     legs: LegsMode = "auto",
 ) -> None:
     robot, config = machine.load()
@@ -37,7 +39,7 @@ def play_motions(
             len(built_in) < len(names)
             or loop
             or speed != 1
-            or part
+            or part != _WHOLE
             or legs != "auto"
             or session.files()
             or session.ros
@@ -46,7 +48,7 @@ def play_motions(
             raise InputError(f"{built_in[0]} is played by the controller. Give it only --robot and --port.")
         _play_built_in(robot, built_in, session.port)
         return
-    tracks = [(part or ClipOptions()).part_of(open_as_saved(name, robot)) for name in names]
+    tracks = [part.part_of(open_as_saved(name, robot)) for name in names]
     scenario = motion_scenario(robot, replace(config, legs=legs), tracks, speed=speed, loop=loop)
     title = ", ".join(Path(name).name for name in names)
     outputs = session.outputs(title, robot, reads=[file for name in names for file in files_of_motion(name)])

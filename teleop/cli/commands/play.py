@@ -31,5 +31,5 @@ def play(
     """Play taught or saved motions, the maker's .rbm files, or the controller's built-in motions."""
     from teleop.cli.playing import play_motions
 
-    part = None if start is None and end is None else ClipOptions(start=start, end=end)
+    part = ClipOptions(start=start, end=end)
     play_motions(motions, machine, session, loop=loop, speed=speed, sound=sound, part=part, legs=legs)
