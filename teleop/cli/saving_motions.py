@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -63,9 +63,7 @@ def save_edited(
         track = with_sound(robot, config, track, soundtrack) if soundtrack else replace(track, soundtrack=soundtrack)
     track = replace(track, description=f"From {', '.join(Path(source).name for source in sources)}")
     saved = save_track(name, robot, track, overwrite=saving.overwrite)
-    short_sound = soundtrack and soundtrack.duration_s < track.duration_s - _UNNOTICED_S
-    silence = f"The sound ends at {track.soundtrack.duration_s:.1f} s, and the rest is silent." if short_sound else ""
-    for remark in filter(None, [track.note, silence, *_walk_troubles(robot, config, track)]):
+    for remark in _remarks(robot, config, track, has_new_sound=bool(soundtrack)):
         print(remark, file=sys.stderr)
     print(f"Saved {saved.stem}, {_contents(track)}, in {saved}")
 
@@ -89,12 +87,15 @@ def _track(
     return clip_track(robot, config, reading.open(path), tolerance_rad=asked_rad or usual_rad, end_s=end_s)
 
 
-def _walk_troubles(robot: Robot, config: Config, track: Track) -> list[str]:
-    if not track.walks:
-        return []
-    edge = EdgeNotices()
-    run_offline(motion_scenario(robot, replace(config, mirror=False, lead=None), [track]), [edge])
-    return [f"When it is played: {notice}" for notice in sorted(edge.said)]
+def _remarks(robot: Robot, config: Config, track: Track, *, has_new_sound: bool) -> Iterator[str]:
+    if track.note:
+        yield track.note
+    if has_new_sound and track.soundtrack.duration_s < track.duration_s - _UNNOTICED_S:
+        yield f"The sound ends at {track.soundtrack.duration_s:.1f} s, and the rest is silent."
+    if track.walks:
+        edge = EdgeNotices()
+        run_offline(motion_scenario(robot, replace(config, mirror=False, lead=None), [track]), [edge])
+        yield from (f"When it is played: {notice}" for notice in sorted(edge.said))
 
 
 def _may_be_clip(path: Path) -> bool:
