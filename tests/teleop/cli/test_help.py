@@ -107,6 +107,7 @@ def test_options_stand_under_their_heading_unless_alone_there():
     [
         ("replay", "Missing argument 'CLIP'."),
         ("replay demo --speed 99", "'--speed': give a number from 0.05 to 8."),
+        ("motion trim part point --start inf", "'--start': give an ordinary number"),
         ("replay demo --legs both", "'--legs': give one of auto, on, off."),
         ("convert demo out.csv --start inf", "'--start': inf is not a time."),
         ("servo set 1 id two", "'VALUE': give a whole number."),
